@@ -20,7 +20,7 @@ PLAIN = {
     "spread": [],
     "tail": 3,
     "skewed": False,
-    "recording": {"piles": []},
+    "recording": {"point_masses": []},
     "logarithm": None,
 }
 CHANGES = {
@@ -33,13 +33,13 @@ CHANGES = {
     "shared terms": {"shared": [term(SPLINE), term(X | {"power": 2}), term(T, INDICATOR)]},
     "varying noise": {"spread": [term(T), term(X)]},
     "skewed": {"skewed": True, "tail": 2},
-    "pile": {"recording": {"piles": [0.5]}},
-    "logarithm": {"logarithm": {"origin": -2.0, "least": 0.01, "units": {"centre": 0.5, "scale": 0.7}}},
+    "pile": {"recording": {"point_masses": [0.5]}},
+    "logarithm": {"logarithm": {"origin": -2.0, "least": 0.01, "standardisation": {"centre": 0.5, "scale": 0.7}}},
 }
 CHANGES["all at once"] = {key: value for change in CHANGES.values() for key, value in change.items()}
 
 
-CUTS = {"recording": {"piles": [], "cuts": [{"value": 0.5, "side": 1}, {"value": -1.0, "side": -1}]}}
+CUTS = {"recording": {"point_masses": [], "censoring": [{"value": 0.5, "side": 1}, {"value": -1.0, "side": -1}]}}
 CUT_OFF = {
     f"cut, {name}": CHANGES[name] | CUTS
     for name in ("gaussian", "cauchy", "t3", "t7", "varying noise", "skewed", "logarithm")

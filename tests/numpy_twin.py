@@ -15,7 +15,7 @@ def standardised(y, t, covariates, scaling):
 
     variables = {OUTCOME: standard(y, scaling["outcome"]), DOSE: standard(t, scaling["dose"])}
     for slot, covariate in enumerate(scaling["covariates"], FIRST_COVARIATE):
-        variables[slot] = standard(covariates[covariate["source"]], covariate["units"])
+        variables[slot] = standard(covariates[covariate["source"]], covariate["standardisation"])
     return variables
 
 
@@ -56,11 +56,13 @@ class Mixture:
             design(form[part], variables) for part in ("own", "shared", "gate", "spread")
         )
         self.outcome = variables[OUTCOME]
-        self.unpiled = ~np.isin(self.outcome, form["recording"]["piles"])
-        cuts = form["recording"].get("cuts", [])
+        self.unpiled = ~np.isin(self.outcome, form["recording"]["point_masses"])
+        cuts = form["recording"].get("censoring", [])
         self.cut = [(cut["side"], cut["side"] * (self.outcome - cut["value"]) >= 0) for cut in cuts]
         if log := form["logarithm"]:
-            self.outcome = (np.log(self.outcome - log["origin"]) - log["units"]["centre"]) / log["units"]["scale"]
+            self.outcome = (np.log(self.outcome - log["origin"]) - log["standardisation"]["centre"]) / log[
+                "standardisation"
+            ]["scale"]
         own, shared, gate, spread = (part.shape[1] for part in (self.own, self.shared, self.gate, self.spread))
         self.sizes = [own * self.count, shared, self.count, gate * (self.count - 1), spread, int(form["skewed"])]
 

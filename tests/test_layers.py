@@ -20,7 +20,7 @@ LAYERS = [
 ]
 CORE_LAYERS = [
     *("base", "algebra", "rows", "terms", "dose", "mixture", "search", "membership", "paper", "curves", "influence"),
-    *("analysis", "diagnostics", "independence", "binary", "bindings"),
+    *("pipeline", "clusterers", "estimators", "analysis", "diagnostics", "independence", "binary", "bindings"),
 ]
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path

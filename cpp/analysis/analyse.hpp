@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/study.hpp"
+#include "pipeline/study.hpp"
 
 namespace cldrf {
 

@@ -32,13 +32,13 @@ Table resample(const Table& table, const std::vector<Indices>& units, Random ran
   return gather(table, rows);
 }
 
-// The recording is the original's: repeated rows would look like piles.
+// The recording is the original's: repeated rows would look like point masses.
 std::optional<Summary> refit(const Table& table, const Options& options, const Scaling& scaling,
                              const Recording& recording, Runtime& runtime) {
   LocalSource source(table, runtime);
-  const Sample sample{draw_sample(source, options.seed), scaling, runtime};
+  const Subsample sample{draw_subsample(source, options.seed), scaling, runtime};
   try {
-    return estimate({{source, scaling}, sample, vocabulary_of(sample), recording}, options, false);
+    return estimate({{source, scaling}, sample, recording}, options, false);
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -66,7 +66,7 @@ Resamples bootstrap(const Table& table, const Options& options, const Summary& s
   const RowLabels original = labels_of(summary, table, runtime);
   const auto units = table.units ? rows_by_unit(table) : std::vector<Indices>{};
   LocalSource source(table, runtime);
-  const Recording recording = recording_of({draw_sample(source, options.seed), summary.scaling, runtime});
+  const Recording recording = recording_of({draw_subsample(source, options.seed), summary.scaling, runtime});
   Table stateless = table;
   stateless.state = nullptr;
 

@@ -21,12 +21,12 @@ std::optional<double> preference_for_several(const std::vector<Found>& found) {
 }  // namespace
 
 ClusterTest test_clusters(Source& source, const Scaling& scaling, Index draws, std::uint64_t seed, Runtime& runtime) {
-  const Sample sample{draw_sample(source, seed), scaling, runtime};
+  const Subsample sample{draw_subsample(source, seed), scaling, runtime};
   const Recording recording = recording_of(sample);
-  if (unpiled(sample, recording).count() < 2 * least_component_rows(scaling)) return {};
+  if (without_point_masses(sample, recording).count() < 2 * least_component_rows(scaling)) return {};
   const Vocabulary vocabulary = vocabulary_of(sample);
   const Reading reading = best_reading(sample, recording, vocabulary, {}, seed);
-  const auto search = [&](const Sample& rows) {
+  const auto search = [&](const Subsample& rows) {
     return search_mixtures(rows, reading.recording, candidates_of(rows, vocabulary), 1, seed);
   };
   const auto& [found, single] = reading.findings;
@@ -35,7 +35,7 @@ ClusterTest test_clusters(Source& source, const Scaling& scaling, Index draws, s
 
   // Where BIC prefers several clusters, a cluster of merged components may hold the very modes in question.
   const Mixture& null = *statistic > 0 ? single : found.front().fit.mixture;
-  const Sample few = spaced_rows(reading.free, kNullRows);
+  const Subsample few = spaced_rows(reading.free, kNullRows);
   std::atomic<Index> as_strong = 0;
   runtime.announce("Simulating one cluster");
   runtime.parallel_for(draws, [&](Index i) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/summary.hpp"
+#include "pipeline/summary.hpp"
 
 namespace cldrf {
 

@@ -1,7 +1,7 @@
 #include "analysis/prepare.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "membership/census.hpp"
+#include "membership/cluster_moments.hpp"
 
 namespace cldrf {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr double kRepeated = 1e-9;
 
 Cholesky factor_of(Source& source, const Scaling& scaling) {
-  return Cholesky(take_census({source, scaling}, {}, {})[0].gram, kRepeated);
+  return Cholesky(cluster_moments({source, scaling}, {}, {})[0].gram, kRepeated);
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 #include "binary/arms.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf::binary {
 
 Scaling scaling_for(Source& source) {
-  Scaling scaling = scaling_of(draw_sample(source, 0));
+  Scaling scaling = scaling_of(draw_subsample(source, 0));
   scaling.dose = {};
   return scaling;
 }

@@ -4,8 +4,8 @@
 #include "bindings/records.hpp"
 #include "bindings/source.hpp"
 #include "bindings/table.hpp"
+#include "diagnostics/balance.hpp"
 #include "diagnostics/predict.hpp"
-#include "diagnostics/survey.hpp"
 
 namespace cldrf::bindings {
 namespace {
@@ -36,9 +36,9 @@ void bind_diagnostics(py::module_& module) {
       "summary"_a, "arrays"_a, "threads"_a, "labels"_a.noconvert() = py::none(),
       "memberships"_a.noconvert() = py::none(), "gps"_a.noconvert() = py::none());
 
-  module.def("survey", [](const Summary& summary, const py::object& rows, int threads) {
+  module.def("balance_sums", [](const Summary& summary, const py::object& rows, int threads) {
     return call(threads, py::none(),
-                [&](Runtime& runtime) { return survey({*source_of(rows, runtime), summary.scaling}, summary); });
+                [&](Runtime& runtime) { return balance_sums({*source_of(rows, runtime), summary.scaling}, summary); });
   });
 
   module.def("dose_grams", [](const Assignment& assignment, const py::object& arrays, int threads) {

@@ -4,9 +4,9 @@
 #include "bindings/call.hpp"
 #include "bindings/records.hpp"
 #include "bindings/table.hpp"
-#include "diagnostics/survey.hpp"
+#include "diagnostics/balance.hpp"
 #include "influence/pass.hpp"
-#include "membership/census.hpp"
+#include "membership/cluster_moments.hpp"
 #include "membership/dosing.hpp"
 #include "mixture/moments.hpp"
 #include "mixture/scores.hpp"
@@ -22,11 +22,11 @@ void for_each_pass(const auto& visit) {
   visit.template operator()<SeedPass>("seed");
   visit.template operator()<ReassignPass>("reassign");
   visit.template operator()<RegressPass>("regress");
-  visit.template operator()<CensusPass>("census");
+  visit.template operator()<ClusterMomentPass>("cluster_moments");
   visit.template operator()<DosePass>("dose");
   visit.template operator()<OutcomePass>("outcome");
   visit.template operator()<InfluencePass>("influence");
-  visit.template operator()<SurveyPass>("survey");
+  visit.template operator()<BalancePass>("balance_sums");
 }
 
 std::unique_ptr<Pass> pass_named(const std::string& wanted, const py::dict& fields) {

@@ -20,22 +20,22 @@ GpsPowers average_powers(const DoseModel& model, const Quadrature& expected, con
 }
 
 Strips gradient_at(const Curve& curve, const Strip& doses) {
-  Strips factors(curve.pieces.size()), columns;
+  Strips factors(curve.basis.size()), columns;
   const GpsPowers powers = average_powers(curve.dose, curve.expected, doses);
   for (Index j = 0; j < count_of(factors); ++j) {
-    curve.pieces[j].dose.evaluate(doses, factors[j]);
-    columns.push_back(factors[j] * powers[curve.pieces[j].gps_power]);
+    curve.basis[j].dose.evaluate(doses, factors[j]);
+    columns.push_back(factors[j] * powers[curve.basis[j].gps_power]);
   }
   const auto change = [&](const GpsPowers& moved) {
     Strip sum = Strip::Zero();
     for (Index j = 0; j < count_of(factors); ++j) {
-      const int power = curve.pieces[j].gps_power;
-      sum += curve.heights[j] * factors[j] * (moved[power] - powers[power]);
+      const int power = curve.basis[j].gps_power;
+      sum += curve.coefficients[j] * factors[j] * (moved[power] - powers[power]);
     }
     return sum;
   };
-  for (const double anchor : curve.anchors) {
-    columns.push_back(change(average_powers(curve.dose, {Vector::Constant(1, anchor), Vector::Ones(1)}, doses)));
+  for (const double knot : curve.expected_knots) {
+    columns.push_back(change(average_powers(curve.dose, {Vector::Constant(1, knot), Vector::Ones(1)}, doses)));
   }
   DoseModel wider = curve.dose;
   wider.log_spread += kSpreadStep;
@@ -45,7 +45,7 @@ Strips gradient_at(const Curve& curve, const Strip& doses) {
 
 }  // namespace
 
-Piece piece_of(const Term& term) {
+BasisFunction basis_function_of(const Term& term) {
   const Factor other = term.other_part().first;
   return {term.dose_part(), other.slot == kGps ? other.power : 0};
 }

@@ -10,25 +10,25 @@ namespace {
 
 constexpr Index kPilotAbove = 3;  // times the sample's rows
 constexpr double kLeastPilotRows = 1000;
-constexpr Index kAnchors = 9;
-constexpr double kAnchorReach = 2.6;  // deviations either side
-constexpr double kSureBend = 6;       // the excess of the Wald statistic over its mean
+constexpr Index kExpectedKnots = 9;
+constexpr double kKnotReach = 2.6;  // deviations either side
+constexpr double kSureBend = 6;     // the excess of the Wald statistic over its mean
 
-std::vector<DoseModel> doses_of(const Rows& rows, const Assignment& assignment, const std::vector<Census>& censuses,
-                                Family family, bool corrected_spread) {
+std::vector<DoseModel> doses_of(const Rows& rows, const Assignment& assignment,
+                                const std::vector<ClusterMoments>& all_moments, Family family, bool corrected_spread) {
   Sums grams;
   std::vector<double> counts;
-  for (const Census& census : censuses) {
-    grams.push_back(census.gram);
-    if (corrected_spread) counts.push_back(census.headcount.rows);
+  for (const ClusterMoments& moments : all_moments) {
+    grams.push_back(moments.gram);
+    if (corrected_spread) counts.push_back(moments.size.rows);
   }
   return fit_doses(rows, assignment, family, grams, counts);
 }
 
-Units expected_dose(const Census& census, const DoseModel& model) {
+Standardisation expected_dose(const ClusterMoments& moments, const DoseModel& model) {
   const Index size = model.coefficients.size();
-  const Vector moments = census.gram.topLeftCorner(size, size) * model.coefficients / census.gram(0, 0);
-  return {moments[0], std::sqrt(std::max(moments.dot(model.coefficients) - square(moments[0]), 0.0))};
+  const Vector products = moments.gram.topLeftCorner(size, size) * model.coefficients / moments.gram(0, 0);
+  return {products[0], std::sqrt(std::max(products.dot(model.coefficients) - square(products[0]), 0.0))};
 }
 
 Regression regress_on(const Matrix& gram, Indices columns) {
@@ -36,13 +36,14 @@ Regression regress_on(const Matrix& gram, Indices columns) {
   return regress(submatrix(gram, columns));
 }
 
-Matrix loadings_of(const Indices& columns, const Terms& all, const Matrix& gram, const std::vector<Piece>& pieces) {
-  Matrix loadings = Matrix::Zero(count_of(pieces), count_of(columns));
+Matrix loadings_of(const Indices& columns, const Terms& all, const Matrix& gram,
+                   const std::vector<BasisFunction>& basis) {
+  Matrix loadings = Matrix::Zero(count_of(basis), count_of(columns));
   for (Index j = 0; j < count_of(columns); ++j) {
     const Term& term = all[columns[j]];
-    const Piece piece = piece_of(term);
-    loadings(place_of(piece, pieces), j) =
-        piece.gps_power > 0 ? 1 : gram(0, place_of(term.other_part(), all)) / gram(0, 0);
+    const BasisFunction function = basis_function_of(term);
+    loadings(place_of(function, basis), j) =
+        function.gps_power > 0 ? 1 : gram(0, place_of(term.other_part(), all)) / gram(0, 0);
   }
   return loadings;
 }
@@ -54,30 +55,30 @@ double share_of_bias(const Regression& straight, const Regression& richer, doubl
   return std::clamp((wald - (richer.rank - straight.rank) - 1) / kSureBend, 0.0, 1.0);
 }
 
-Estimate estimate_of(const Census& census, const Repertoire& repertoire, const Matrix& gram, Curve curve) {
+Estimate estimate_of(const ClusterMoments& moments, const Repertoire& repertoire, const Matrix& gram, Curve curve) {
   const Terms all = repertoire.all();
-  const double rows = census.headcount.effective;
+  const double rows = moments.size.effective;
   const auto [straight, chosen, richer] = choose_terms(repertoire, gram, rows);
   const Regression fit = regress_on(gram, chosen), richer_fit = regress_on(gram, richer);
-  for (const Index column : richer) include(piece_of(all[column]), curve.pieces);
-  Estimate estimate{.gram = submatrix(gram, chosen), .loadings = loadings_of(chosen, all, gram, curve.pieces)};
-  curve.heights = estimate.loadings * fit.coefficients;
-  const Vector move = loadings_of(richer, all, gram, curve.pieces) * richer_fit.coefficients - curve.heights;
+  for (const Index column : richer) include(basis_function_of(all[column]), curve.basis);
+  Estimate estimate{.gram = submatrix(gram, chosen), .loadings = loadings_of(chosen, all, gram, curve.basis)};
+  curve.coefficients = estimate.loadings * fit.coefficients;
+  const Vector move = loadings_of(richer, all, gram, curve.basis) * richer_fit.coefficients - curve.coefficients;
   estimate.bias = std::sqrt(share_of_bias(regress_on(gram, straight), richer_fit, rows)) * move;
   const double noise = std::sqrt(fit.squares / gram(0, 0) * rows / std::max(rows - fit.rank, 1.0));
-  estimate.cluster = {census.headcount, Vector(99), {}, fit.coefficients, noise, std::move(curve)};
-  for (Index i = 0; i < 99; ++i) estimate.cluster.dose_percentiles[i] = census.doses.quantile((i + 1) / 100.0);
+  estimate.cluster = {moments.size, Vector(99), {}, fit.coefficients, noise, std::move(curve)};
+  for (Index i = 0; i < 99; ++i) estimate.cluster.dose_percentiles[i] = moments.doses.quantile((i + 1) / 100.0);
   for (const Index column : chosen) estimate.cluster.terms.push_back(all[column]);
   return estimate;
 }
 
 // A pass costs by the square of its terms, so the sample first shows how many each cluster could need.
-void narrow_by_pilot(const Sample& sample, const std::vector<Census>& censuses, std::vector<Repertoire>& repertoires,
-                     OutcomePass& pass) {
+void narrow_by_pilot(const Subsample& sample, const std::vector<ClusterMoments>& all_moments,
+                     std::vector<Repertoire>& repertoires, OutcomePass& pass) {
   if (repertoires[0].optional.empty()) return;
   const Sums sums = sample.sum(pass);
-  for (Index c = 0; c < count_of(censuses); ++c) {
-    const double rows = censuses[c].headcount.effective * sums[2 * c](0, 0) / censuses[c].headcount.weight;
+  for (Index c = 0; c < count_of(all_moments); ++c) {
+    const double rows = all_moments[c].size.effective * sums[2 * c](0, 0) / all_moments[c].size.weight;
     if (rows < kLeastPilotRows) continue;
     repertoires[c] = narrowed(repertoires[c], symmetric(sums[2 * c]), rows);
     pass.terms[c] = repertoires[c].all();
@@ -103,32 +104,32 @@ Sums OutcomePass::sum(Blocks& blocks) const {
   return sums;
 }
 
-std::vector<Estimate> fit_outcomes(const Rows& rows, const Sample& sample, const Assignment& assignment,
-                                   const std::vector<Census>& censuses, Family family,
+std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
+                                   const std::vector<ClusterMoments>& all_moments, Family family,
                                    const Specification& specification, const Vocabulary& vocabulary) {
   OutcomePass pass;
   pass.assignment = assignment;
-  pass.doses = doses_of(rows, assignment, censuses, family, specification.corrected_spread);
+  pass.doses = doses_of(rows, assignment, all_moments, family, specification.corrected_spread);
   std::vector<Repertoire> repertoires;
   std::vector<Curve> curves;
-  for (Index c = 0; c < count_of(censuses); ++c) {
-    const Census& census = censuses[c];
+  for (Index c = 0; c < count_of(all_moments); ++c) {
+    const ClusterMoments& moments = all_moments[c];
     const DoseModel& dose = pass.doses[c];
-    const Units expected = expected_dose(census, dose);
-    repertoires.push_back(repertoire_of(specification, vocabulary, rows.scaling, census, expected));
-    const double reach = kAnchorReach * std::max(expected.scale, 0.01 * dose.resolution());
+    const Standardisation expected = expected_dose(moments, dose);
+    repertoires.push_back(repertoire_of(specification, vocabulary, rows.scaling, moments, expected));
+    const double reach = kKnotReach * std::max(expected.scale, 0.01 * dose.resolution());
     curves.push_back(
-        {.dose = dose, .anchors = Vector::LinSpaced(kAnchors, expected.centre - reach, expected.centre + reach)});
+        {.dose = dose,
+         .expected_knots = Vector::LinSpaced(kExpectedKnots, expected.centre - reach, expected.centre + reach)});
     pass.terms.push_back(repertoires.back().all());
-    pass.bins.push_back(
-        MomentBins::covering(expected.centre, expected.scale, census.headcount.rows, dose.resolution()));
+    pass.bins.push_back(MomentBins::covering(expected.centre, expected.scale, moments.size.rows, dose.resolution()));
   }
-  if (rows.source.count() > kPilotAbove * sample.count()) narrow_by_pilot(sample, censuses, repertoires, pass);
+  if (rows.source.count() > kPilotAbove * sample.count()) narrow_by_pilot(sample, all_moments, repertoires, pass);
   const Sums sums = rows.sum(pass);
   std::vector<Estimate> estimates;
-  for (Index c = 0; c < count_of(censuses); ++c) {
+  for (Index c = 0; c < count_of(all_moments); ++c) {
     curves[c].expected = pass.bins[c].quadrature(sums[2 * c + 1]);
-    estimates.push_back(estimate_of(censuses[c], repertoires[c], symmetric(sums[2 * c]), std::move(curves[c])));
+    estimates.push_back(estimate_of(all_moments[c], repertoires[c], symmetric(sums[2 * c]), std::move(curves[c])));
   }
   return estimates;
 }

@@ -18,26 +18,26 @@ struct OutcomePass final : Pass {
 
 // One cluster's fitted models.
 struct Cluster {
-  Headcount headcount;
+  ClusterSize size;
   Vector dose_percentiles;  // the 1st to the 99th
   Terms terms;
   Vector coefficients;
   double noise = 0;  // the residuals' deviation
   Curve curve;
-  CLDRF_FIELDS(headcount, dose_percentiles, terms, coefficients, noise, curve)
+  CLDRF_FIELDS(size, dose_percentiles, terms, coefficients, noise, curve)
 };
 
 // A cluster, and what its intervals need beside.
 struct Estimate {
   Cluster cluster;
   Matrix gram;      // of its terms
-  Matrix loadings;  // pieces × terms: turns the coefficients into the heights
-  Vector bias;      // in the heights, as far as a richer form reveals one
+  Matrix loadings;  // basis functions × terms: turns the outcome model's coefficients into the curve's
+  Vector bias;      // in the curve's coefficients, as far as a richer form reveals one
   CLDRF_FIELDS(cluster, gram, loadings, bias)
 };
 
-std::vector<Estimate> fit_outcomes(const Rows& rows, const Sample& sample, const Assignment& assignment,
-                                   const std::vector<Census>& censuses, Family family,
+std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
+                                   const std::vector<ClusterMoments>& all_moments, Family family,
                                    const Specification& specification, const Vocabulary& vocabulary);
 
 }  // namespace cldrf

@@ -29,8 +29,8 @@ Ladder tensor(const Ladder& first, const Ladder& second) {
 
 // Confounding acts through the expected dose, so however many covariates there are, the model needs to bend and to
 // interact with the dose along that one direction only.
-void add_expected_dose(const Census& census, const Units& expected, Repertoire& repertoire) {
-  const double rows = census.headcount.effective;
+void add_expected_dose(const ClusterMoments& moments, const Standardisation& expected, Repertoire& repertoire) {
+  const double rows = moments.size.effective;
   const Factor straight{kExpected, 1, expected.centre}, bent{kExpected, 2, expected.centre};
   const auto quantile = [&](double share) { return expected.restore(std::log(share / (1 - share)) / 2.2); };
   repertoire.optional.push_back({{{bent}}});
@@ -38,13 +38,13 @@ void add_expected_dose(const Census& census, const Units& expected, Repertoire& 
   repertoire.of_the_curve.push_back({{{{kDose}, straight}}, {{{kDose, 2}, straight}}});
   if (rows >= 300) repertoire.optional.push_back({{{{kDose}, bent}}, {{{kDose, 2}, bent}}});
   repertoire.optional.push_back(
-      times(spline_ladder(kDose, census.doses, rows, std::min<Index>(spline_rungs(rows / 60), 3)), straight));
+      times(spline_ladder(kDose, moments.doses, rows, std::min<Index>(spline_rungs(rows / 60), 3)), straight));
   if (rows < kRowsForFolds) return;
   // A surface that folds, as at a floor, bends in both directions at once.
   const Index rungs = rows < 20 * kRowsForFolds ? 1 : 2;
   const Ladder along = spline_ladder(kExpected, quantile, rows, rungs);
   repertoire.optional.push_back(times(along, {kDose}));
-  repertoire.optional.push_back(tensor(spline_ladder(kDose, census.doses, rows, rungs), along));
+  repertoire.optional.push_back(tensor(spline_ladder(kDose, moments.doses, rows, rungs), along));
 }
 
 bool is_fold(const Ladder& ladder) {
@@ -73,7 +73,7 @@ Terms Repertoire::all() const {
 }
 
 Repertoire repertoire_of(const Specification& specification, const Vocabulary& vocabulary, const Scaling& scaling,
-                         const Census& census, const Units& expected) {
+                         const ClusterMoments& moments, const Standardisation& expected) {
   Repertoire repertoire{named_terms(specification.powers.value_or(std::vector<Powers>{{1, 0}, {0, 1}}), scaling.dose)};
   if (!specification.with_covariates) return repertoire;
   const bool has_dose = place_of(linear(kDose), repertoire.required) >= 0;
@@ -83,9 +83,9 @@ Repertoire repertoire_of(const Specification& specification, const Vocabulary& v
     if (has_dose) repertoire.optional.push_back({ladder[0]});
   }
   if (specification.powers) return repertoire;
-  const double rows = census.headcount.effective;
-  repertoire.of_the_curve = {{{squared(kDose)}}, spline_ladder(kDose, census.doses, rows, spline_rungs(rows))};
-  if (expected.scale > 1e-4) add_expected_dose(census, expected, repertoire);
+  const double rows = moments.size.effective;
+  repertoire.of_the_curve = {{{squared(kDose)}}, spline_ladder(kDose, moments.doses, rows, spline_rungs(rows))};
+  if (expected.scale > 1e-4) add_expected_dose(moments, expected, repertoire);
   return repertoire;
 }
 

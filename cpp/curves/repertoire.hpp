@@ -1,6 +1,6 @@
 #pragma once
 
-#include "membership/census.hpp"
+#include "membership/cluster_moments.hpp"
 #include "terms/vocabulary.hpp"
 
 namespace cldrf {
@@ -10,7 +10,6 @@ struct Specification {
   std::optional<std::vector<Powers>> powers;  // fixes the terms in the dose and the GPS
   bool with_covariates = true;                // false in the paper's model and in Hirano and Imbens's
   bool corrected_spread = false;              // the dose's variance has n - p degrees of freedom
-  CLDRF_FIELDS(powers, with_covariates, corrected_spread)
 };
 
 // The terms that one cluster's outcome model must have, and those that it may have.
@@ -25,7 +24,7 @@ struct Repertoire {
 
 // `expected` is the mean and deviation of the dose model's linear predictor.
 Repertoire repertoire_of(const Specification& specification, const Vocabulary& vocabulary, const Scaling& scaling,
-                         const Census& census, const Units& expected);
+                         const ClusterMoments& moments, const Standardisation& expected);
 
 struct Choice {
   Indices straight;  // the chosen, without those that bend the curve

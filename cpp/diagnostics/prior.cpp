@@ -1,6 +1,6 @@
 #include "diagnostics/prior.hpp"
 
-#include "mixture/pile_odds.hpp"
+#include "mixture/point_mass_odds.hpp"
 
 namespace cldrf {
 namespace {
@@ -31,9 +31,9 @@ std::vector<DoseNode> dose_nodes(const std::vector<Cluster>& clusters) {
 }  // namespace
 
 Prior::Prior(const Summary& summary, Block& block)
-    : summary_(summary), block_(block), pile_terms_(pile_terms(block.covariates), block) {
+    : summary_(summary), block_(block), point_mass_terms_(point_mass_terms(block.covariates), block) {
   if (summary.assignment.mixture) step_.emplace(*summary.assignment.mixture, block);
-  for (const Cluster& cluster : summary.clusters) shares_.push_back(Strip::Constant(cluster.headcount.weight));
+  for (const Cluster& cluster : summary.clusters) shares_.push_back(Strip::Constant(cluster.size.weight));
   normalise(shares_);
 }
 
@@ -48,7 +48,7 @@ Strips Prior::update() {
   return memberships;
 }
 
-// The gate describes the rows on no pile. Each pile adds its odds against those.
+// The gate describes the rows at no point mass. Each point mass adds its odds against those.
 Strips Prior::given_dose() {
   const Assignment& assignment = summary_.assignment;
   Strips clusters(shares_.size(), Strip::Zero());
@@ -59,12 +59,13 @@ Strips Prior::given_dose() {
       clusters[assignment.cluster_of[k]] += step_->components[k].prior * odds(k);
   };
   add(0, [](Index) { return 1.0; });
-  for (Index pile = 0; pile < count_of(assignment.piles.tilts); ++pile) {
-    const Tilt& tilt = assignment.piles.tilts[pile];
+  for (Index mass = 0; mass < count_of(assignment.point_masses.log_odds); ++mass) {
+    const LogOdds& log_odds = assignment.point_masses.log_odds[mass];
     Strip common;
-    combine(pile_terms_.build(), tilt.common.data(), common);
-    add(assignment.mixture->form.recording.piles[pile],
-        [&](Index k) { return pile_odds(common + tilt.shares[k], tilt.pull.data(), pile_distance(*step_, k)); });
+    combine(point_mass_terms_.build(), log_odds.common.data(), common);
+    add(assignment.mixture->form.recording.point_masses[mass], [&](Index k) {
+      return point_mass_odds(common + log_odds.shares[k], log_odds.pull.data(), point_mass_distance(*step_, k));
+    });
   }
   normalise(clusters);
   return clusters;

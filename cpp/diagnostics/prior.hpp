@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/summary.hpp"
+#include "pipeline/summary.hpp"
 
 namespace cldrf {
 
@@ -19,7 +19,7 @@ class Prior {
 
   const Summary& summary_;
   Block& block_;
-  Design pile_terms_;  // of Tilt::common
+  Design point_mass_terms_;  // of LogOdds::common
   std::optional<Posterior> step_;
   Strips shares_;
 };

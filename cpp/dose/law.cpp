@@ -7,11 +7,12 @@ constexpr double kRoundedZero = 4e-15;  // what standardising may leave of a dos
 
 }  // namespace
 
-DoseLaw DoseLaw::of(Family family, const Units& dose) {
+DoseLaw DoseLaw::of(Family family, const Standardisation& dose) {
   if (family == Family::kNormal) return {family, dose, dose, 1 / dose.scale};
   const double root = std::sqrt(dose.centre);
-  const Units predictor = family == Family::kSqrt ? Units{root, dose.scale / (2 * root)}
-                                                  : Units{std::log(dose.centre), dose.scale / dose.centre};
+  const Standardisation predictor = family == Family::kSqrt
+                                        ? Standardisation{root, dose.scale / (2 * root)}
+                                        : Standardisation{std::log(dose.centre), dose.scale / dose.centre};
   DoseLaw law{family, dose, predictor};
   if (law.gaussian()) law.gps_unit = 1 / predictor.scale;
   if (family == Family::kGamma) law.gps_unit = 1 / dose.centre;

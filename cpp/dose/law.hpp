@@ -11,12 +11,12 @@ enum class Family { kNormal, kLognormal, kSqrt, kGamma, kPoisson, kNegativeBinom
 // A family, and how its standardised quantities stand to the user's.
 struct DoseLaw {
   Family family = Family::kNormal;
-  Units dose;
-  Units predictor;      // chosen so that near the dose's centre both standardised scales agree
-  double gps_unit = 1;  // the user's GPS, for each unit of ours
+  Standardisation dose;
+  Standardisation predictor;  // chosen so that near the dose's centre both standardised scales agree
+  double gps_unit = 1;        // the user's GPS, for each unit of ours
   CLDRF_FIELDS(family, dose, predictor, gps_unit)
 
-  static DoseLaw of(Family family, const Units& dose);
+  static DoseLaw of(Family family, const Standardisation& dose);
 
   bool gaussian() const { return family <= Family::kSqrt; }
 

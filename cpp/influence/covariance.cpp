@@ -8,42 +8,43 @@ namespace cldrf {
 namespace {
 
 constexpr Index kUnthinnedRows = 100000;
-constexpr double kDoubtInErrors = 1.5;  // so a 95% interval reaches a little past each extreme
+constexpr double kBoundsInErrors = 1.5;  // so a 95% interval reaches a little past each extreme
 
 // Turns sums of a cluster's equations into changes of its dose coefficients, log spread and outcome coefficients,
 // followed by changes of its curve's coordinates.
 Matrix bread_of(const Estimate& estimate, const Matrix& by_dose) {
   const Cluster& cluster = estimate.cluster;
   const Layout at(cluster);
-  const Index terms = cluster.coefficients.size(), heights = cluster.curve.heights.size(),
-              anchors = at.size - at.anchors;
-  Matrix bread = Matrix::Zero(at.heights + cluster.curve.coordinates(), at.size);
+  const Index terms = cluster.coefficients.size(), averages = cluster.curve.coefficients.size(),
+              expected_knots = at.size - at.expected_knots;
+  Matrix bread = Matrix::Zero(at.averages + cluster.curve.coordinates(), at.size);
   bread.topLeftCorner(at.outcome, at.outcome) = Cholesky(-by_dose.topRows(at.outcome)).inverse();
   const Matrix after_dose = Matrix::Identity(at.size, at.size) + product(by_dose, bread.topRows(at.outcome));
   bread.middleRows(at.outcome, terms) =
       product(Cholesky(estimate.gram).inverse(), after_dose.middleRows(at.outcome, terms));
-  bread.middleRows(at.heights, heights) = product(estimate.loadings, bread.middleRows(at.outcome, terms));
-  Index equation = at.heights;
-  for (const Index piece : averaged_pieces(cluster))
-    bread.row(at.heights + piece) += after_dose.row(equation++) / cluster.headcount.weight;
-  bread.middleRows(at.heights + heights, anchors) = after_dose.bottomRows(anchors) / cluster.headcount.weight;
+  bread.middleRows(at.averages, averages) = product(estimate.loadings, bread.middleRows(at.outcome, terms));
+  Index equation = at.averages;
+  for (const Index function : averaged_basis(cluster))
+    bread.row(at.averages + function) += after_dose.row(equation++) / cluster.size.weight;
+  bread.middleRows(at.averages + averages, expected_knots) =
+      after_dose.bottomRows(expected_knots) / cluster.size.weight;
   bread.bottomRows(1) = bread.row(at.spread);
   return bread;
 }
 
-// For each doubt, the change in a cluster's equations at whichever extreme changes them more.
-Matrix doubts_of(const Cluster& cluster, const Matrix& by_doubt) {
-  Matrix doubts(by_doubt.rows(), by_doubt.cols() / 2);
+// For each pair of profile bounds, the change in a cluster's equations at whichever extreme changes them more.
+Matrix shifts_at_bounds(const Cluster& cluster, const Matrix& by_bounds) {
+  Matrix profile_bounds(by_bounds.rows(), by_bounds.cols() / 2);
   const Index level = Layout(cluster).outcome;
   const auto change = [&](Index extreme) -> Vector {
-    const double gained = by_doubt.col(extreme).tail(cluster.curve.anchors.size()).sum() / cluster.headcount.weight;
-    return by_doubt.col(extreme) / (std::max(1 + gained, 0.05) * kDoubtInErrors);
+    const double gained = by_bounds.col(extreme).tail(cluster.curve.expected_knots.size()).sum() / cluster.size.weight;
+    return by_bounds.col(extreme) / (std::max(1 + gained, 0.05) * kBoundsInErrors);
   };
-  for (Index j = 0; j < doubts.cols(); ++j) {
+  for (Index j = 0; j < profile_bounds.cols(); ++j) {
     const Vector low = change(2 * j), high = change(2 * j + 1);
-    doubts.col(j) = std::abs(low[level]) > std::abs(high[level]) ? -low : high;
+    profile_bounds.col(j) = std::abs(low[level]) > std::abs(high[level]) ? -low : high;
   }
-  return doubts;
+  return profile_bounds;
 }
 
 // The meat of two clusters, once each row's equations carry its pull on the mixture and so on all memberships.
@@ -71,12 +72,13 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
 
   const Index clusters = count_of(estimates);
   const Matrix inverse_information = Cholesky(assignment.information).inverse();
-  std::vector<Matrix> breads, through_mixture, doubts;
+  std::vector<Matrix> breads, through_mixture, profile_bounds;
   for (Index c = 0; c < clusters; ++c) {
     breads.push_back(bread_of(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByDose)]));
     const Matrix& by_mixture = sums[pass.cluster_sum(c, InfluencePass::kByMixture)];
     through_mixture.push_back(by_mixture.size() > 0 ? product(by_mixture, inverse_information) : Matrix());
-    doubts.push_back(doubts_of(estimates[c].cluster, sums[pass.cluster_sum(c, InfluencePass::kByDoubt)]));
+    profile_bounds.push_back(
+        shifts_at_bounds(estimates[c].cluster, sums[pass.cluster_sum(c, InfluencePass::kByBounds)]));
   }
 
   Covariance covariance{.curves = std::vector<Matrix>(clusters * clusters),
@@ -88,7 +90,7 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
     for (Index b = 0; b <= a; ++b) {
       if (sums[pass.meat(a, b)].size() == 0) continue;
       Matrix meat = few_units * meat_of(pass, sums, through_mixture, a, b);
-      if (doubts[a].size() > 0) meat += product(doubts[a], doubts[b].transpose());
+      if (profile_bounds[a].size() > 0) meat += product(profile_bounds[a], profile_bounds[b].transpose());
       const Matrix joint = product(product(breads[a], meat), breads[b].transpose());
       Matrix& curves = covariance.curves[a * clusters + b];
       curves =

@@ -14,7 +14,7 @@ struct Covariance {
 };
 
 // The sandwich of all stages: the assignment, the dose model, the outcome model and the average over rows. To it come
-// the bias that a richer form reveals, and whatever the data leave open about piled rows.
+// the bias that a richer form reveals, and whatever the data leave open about rows at a point mass.
 Covariance covariance_of(const Rows& rows, const Assignment& assignment, const std::vector<Estimate>& estimates,
                          bool with_units);
 

@@ -8,27 +8,27 @@ namespace {
 // What is left of each term to average, beside the dose and the GPS.
 Terms other_parts(const Terms& terms) {
   Terms parts;
-  for (const Term& term : terms) parts.push_back(piece_of(term).gps_power > 0 ? Term{} : term.other_part());
+  for (const Term& term : terms) parts.push_back(basis_function_of(term).gps_power > 0 ? Term{} : term.other_part());
   return parts;
 }
 
 }  // namespace
 
-Indices averaged_pieces(const Cluster& cluster) {
-  Indices pieces;
+Indices averaged_basis(const Cluster& cluster) {
+  Indices basis;
   const Terms parts = other_parts(cluster.terms);
   for (Index j = 0; j < count_of(parts); ++j) {
-    if (parts[j] != Term{}) include(place_of(piece_of(cluster.terms[j]), cluster.curve.pieces), pieces);
+    if (parts[j] != Term{}) include(place_of(basis_function_of(cluster.terms[j]), cluster.curve.basis), basis);
   }
-  return pieces;
+  return basis;
 }
 
 Layout::Layout(const Cluster& cluster)
     : spread(cluster.curve.dose.coefficients.size()),
       outcome(spread + 1),
-      heights(outcome + cluster.coefficients.size()),
-      anchors(heights + count_of(averaged_pieces(cluster))),
-      size(anchors + cluster.curve.anchors.size()) {}
+      averages(outcome + cluster.coefficients.size()),
+      expected_knots(averages + count_of(averaged_basis(cluster))),
+      size(expected_knots + cluster.curve.expected_knots.size()) {}
 
 Equations::Equations(const Estimate& estimate, Block& block)
     : cluster_(estimate.cluster),
@@ -36,12 +36,12 @@ Equations::Equations(const Estimate& estimate, Block& block)
       block_(block),
       design_(cluster_.terms, block),
       averaged_(other_parts(cluster_.terms), block),
-      pieces_(averaged_pieces(cluster_)),
-      to_height_(Matrix::Zero(cluster_.coefficients.size(), count_of(pieces_))),
+      averaged_basis_(averaged_basis(cluster_)),
+      to_coefficient_(Matrix::Zero(cluster_.coefficients.size(), count_of(averaged_basis_))),
       whitening_(Cholesky(estimate.gram).whitening().transpose()) {
   for (Index j = 0; j < count_of(cluster_.terms); ++j) {
-    const Index place = place_of(place_of(piece_of(cluster_.terms[j]), cluster_.curve.pieces), pieces_);
-    if (place >= 0) to_height_(j, place) = cluster_.coefficients[j];
+    const Index place = place_of(place_of(basis_function_of(cluster_.terms[j]), cluster_.curve.basis), averaged_basis_);
+    if (place >= 0) to_coefficient_(j, place) = cluster_.coefficients[j];
   }
 }
 
@@ -61,16 +61,17 @@ void Equations::evaluate(double shift, double stretch, Strips& out) {
   for (Index j = 0; j < count_of(columns); ++j) out[layout_.outcome + j] = residual * *columns[j];
 
   averaged_.build();
-  for (Index j = 0; j < count_of(pieces_); ++j) {
-    combine(averaged_.columns(), &to_height_(0, j), out[layout_.heights + j]);
-    out[layout_.heights + j] -= cluster_.curve.heights[pieces_[j]];
+  for (Index j = 0; j < count_of(averaged_basis_); ++j) {
+    combine(averaged_.columns(), &to_coefficient_(0, j), out[layout_.averages + j]);
+    out[layout_.averages + j] -= cluster_.curve.coefficients[averaged_basis_[j]];
   }
 
-  const Vector& anchors = cluster_.curve.anchors;
-  const Strip position =
-      ((block_[kExpected] - anchors[0]) * (1 / (anchors[1] - anchors[0]))).max(0.0).min(anchors.size() - 1.0);
-  for (Index j = 0; j < anchors.size(); ++j)
-    out[layout_.anchors + j] = (1 - (position - static_cast<double>(j)).abs()).max(0.0);
+  const Vector& expected_knots = cluster_.curve.expected_knots;
+  const Strip position = ((block_[kExpected] - expected_knots[0]) * (1 / (expected_knots[1] - expected_knots[0])))
+                             .max(0.0)
+                             .min(expected_knots.size() - 1.0);
+  for (Index j = 0; j < expected_knots.size(); ++j)
+    out[layout_.expected_knots + j] = (1 - (position - static_cast<double>(j)).abs()).max(0.0);
 }
 
 Strip Equations::leverage() const {

@@ -4,12 +4,12 @@
 
 namespace cldrf {
 
-// The curve's pieces whose heights are averages over the rows' covariates.
-Indices averaged_pieces(const Cluster& cluster);
+// The curve's basis functions whose coefficients are averages over the rows' covariates.
+Indices averaged_basis(const Cluster& cluster);
 
 // Where each of a cluster's estimating equations lies. They come in the order in which they are solved.
 struct Layout {
-  Index spread, outcome, heights, anchors, size;  // the dose model's coefficients come first
+  Index spread, outcome, averages, expected_knots, size;  // the dose model's coefficients come first
 
   explicit Layout(const Cluster& cluster);
 };
@@ -30,8 +30,8 @@ class Equations {
   Layout layout_;
   Block& block_;
   Design design_, averaged_;
-  Indices pieces_;
-  Matrix to_height_, whitening_;
+  Indices averaged_basis_;
+  Matrix to_coefficient_, whitening_;
 };
 
 }  // namespace cldrf

@@ -27,8 +27,9 @@ class Tally {
     block_ = block;
     const Strips& shares = memberships_.update(true);
     rivals_.clear();
-    for (const Doubt& doubt : pass_.assignment.piles.doubts) {
-      for (const Tilt& tilt : doubt.extremes) rivals_.push_back(memberships_.tilted(doubt.pile, tilt));
+    for (const ProfileBounds& bounds : pass_.assignment.point_masses.profile_bounds) {
+      for (const LogOdds& log_odds : bounds.extremes)
+        rivals_.push_back(memberships_.with_log_odds(bounds.mass, log_odds));
     }
     for (const Index part : active)
       part < count_of(shares) ? add_cluster(part, shares[part], count_of(active) < pass_.parts())
@@ -60,10 +61,10 @@ class Tally {
     const Strip inflation = leverage_correction(c, weight);
     add_dose_slopes(c, weight * block_[kShare]);
     if (memberships_.step && !sure) add_mixture_slopes(c);
-    if (!rivals_.empty()) add_doubts(c, share);
+    if (!rivals_.empty()) add_profile_bounds(c, share);
     const Layout layout(pass_.estimates[c].cluster);
     for (Strip& value : values) value *= weight;
-    for (Index j = layout.outcome; j < layout.heights; ++j) values[j] *= inflation;
+    for (Index j = layout.outcome; j < layout.averages; ++j) values[j] *= inflation;
   }
 
   // As in HC2: a row pulls the fit towards itself, so its residual is too small.
@@ -91,11 +92,11 @@ class Tally {
               sum(c, InfluencePass::kByMixture, count_of(moved_)));
   }
 
-  void add_doubts(Index c, const Strip& share) {
+  void add_profile_bounds(Index c, const Strip& share) {
     Strips changes;
     for (const Strips& rival : rivals_) changes.push_back(rival[c] - share);
     add_cross(columns_of(parts_[c]), columns_of(changes), block_[kWeight] * block_[kShare], block_.rows,
-              sum(c, InfluencePass::kByDoubt, count_of(changes)));
+              sum(c, InfluencePass::kByBounds, count_of(changes)));
   }
 
   const InfluencePass& pass_;
@@ -118,7 +119,7 @@ Sums InfluencePass::sum(Blocks& blocks) const {
   std::erase_if(slots, [](Index slot) { return slot == kShare || slot == kExpected || slot == kGps; });
 
   // A row that is in one cluster alone has no equations for the others, so such rows are summed cluster by cluster.
-  const bool apart = !with_units && assignment.piles.tilts.empty();
+  const bool apart = !with_units && assignment.point_masses.log_odds.empty();
   std::vector<Batch> batches;
   for (Index c = 0; apart && c < count_of(estimates); ++c) {
     const Indices parts = assignment.mixture ? Indices{c, every_part.back()} : Indices{c};

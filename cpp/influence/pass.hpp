@@ -13,8 +13,8 @@ struct InfluencePass final : Pass {
   bool thinned = false;
   CLDRF_FIELDS(assignment, estimates, with_units, thinned)
 
-  // Each cluster's sums: how its equations move with the dose model, the mixture and each extreme of a doubt.
-  enum ClusterSum { kByDose, kByMixture, kByDoubt, kClusterSums };
+  // Each cluster's sums: how its equations move with the dose model, the mixture and each profile bound.
+  enum ClusterSum { kByDose, kByMixture, kByBounds, kClusterSums };
 
   Index parts() const { return count_of(estimates) + 1; }
   Index cluster_sum(Index cluster, ClusterSum sum) const { return cluster * kClusterSums + sum; }

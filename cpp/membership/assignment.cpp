@@ -25,7 +25,7 @@ Memberships::Memberships(const Assignment& assignment, const Block& block)
 }
 
 const Strips& Memberships::update(bool with_scores) {
-  if (step) with_scores || !assignment_.piles.tilts.empty() ? step->update() : step->update_posteriors();
+  if (step) with_scores || !assignment_.point_masses.log_odds.empty() ? step->update() : step->update_posteriors();
   for (Index k = 0; k < count_of(parts); ++k) {
     if (step) {
       parts[k] = step->components[k].posterior;
@@ -37,16 +37,17 @@ const Strips& Memberships::update(bool with_scores) {
       parts[k] = (block_[assignment_.slot] == static_cast<double>(k)).select(Strip::Ones(), 0.0);
     }
   }
-  for (Index pile = 0; pile < count_of(assignment_.piles.tilts); ++pile) {
-    place_piled(*step, block_, assignment_.mixture->form.recording.piles[pile], assignment_.piles.tilts[pile], parts);
+  for (Index mass = 0; mass < count_of(assignment_.point_masses.log_odds); ++mass) {
+    place_point_mass(*step, block_, assignment_.mixture->form.recording.point_masses[mass],
+                     assignment_.point_masses.log_odds[mass], parts);
   }
   merge(parts, clusters_);
   return clusters_;
 }
 
-Strips Memberships::tilted(Index pile, const Tilt& tilt) const {
+Strips Memberships::with_log_odds(Index mass, const LogOdds& log_odds) const {
   Strips shares = parts, clusters(clusters_.size());
-  place_piled(*step, block_, assignment_.mixture->form.recording.piles[pile], tilt, shares);
+  place_point_mass(*step, block_, assignment_.mixture->form.recording.point_masses[mass], log_odds, shares);
   merge(shares, clusters);
   return clusters;
 }

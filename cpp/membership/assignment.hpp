@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mixture/piles.hpp"
+#include "mixture/point_masses.hpp"
 #include "rows/batch.hpp"
 
 namespace cldrf {
@@ -14,9 +14,9 @@ struct Assignment {
   Index slot = kNoSlot;   // with none, all rows are in one cluster
   bool known = false;
   std::optional<Mixture> mixture;
-  Piles piles;
+  PointMasses point_masses;
   Matrix information;  // for the mixture's parameters
-  CLDRF_FIELDS(cluster_of, slot, known, mixture, piles, information)
+  CLDRF_FIELDS(cluster_of, slot, known, mixture, point_masses, information)
 
   Index clusters() const { return std::ranges::max(cluster_of) + 1; }
   bool hard() const { return !mixture && !known; }
@@ -33,8 +33,8 @@ class Memberships {
   // Brings the memberships up to date with the block, and `with_scores` also what scores() and slopes() need.
   const Strips& update(bool with_scores = false);
 
-  // The memberships if one pile had another tilt.
-  Strips tilted(Index pile, const Tilt& tilt) const;
+  // The memberships if one point mass had other log odds.
+  Strips with_log_odds(Index mass, const LogOdds& log_odds) const;
 
   // Under a mixture: each row's weighted score for its parameters, and how a cluster's membership moves with them.
   void scores(Strips& out) const;

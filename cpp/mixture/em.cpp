@@ -6,14 +6,14 @@ namespace cldrf {
 namespace {
 
 constexpr double kLeastComponentShare = 0.005;
-constexpr double kLeastShareSeen = 0.2;  // of a component, short of the cuts
+constexpr double kLeastShareSeen = 0.2;  // of a component, uncensored
 constexpr Index kMostUnpooled = 12;      // shared terms
 constexpr double kHope = 8;  // what each iteration left might take off BIC, in multiples of the latest gains
 
 MomentPass pass_for(Mixture mixture) {
   MomentPass pass;
   pass.pooled = mixture.form.components > 1 && count_of(mixture.form.shared) > kMostUnpooled &&
-                mixture.form.recording.cuts.empty();
+                mixture.form.recording.censoring.empty();
   pass.mixture = std::move(mixture);
   return pass;
 }
@@ -21,8 +21,8 @@ MomentPass pass_for(Mixture mixture) {
 bool has_collapsed(const Rows& rows, const Form& form, const Moments& moments) {
   const double to_fit_a_curve = std::max<double>(least_component_rows(rows.scaling), 2 * count_of(form.own));
   const double least = std::max(to_fit_a_curve, kLeastComponentShare * moments.weight());
-  const auto sizes = moments.sizes.array(), cut = moments.cut.array();
-  const bool hidden = cut.size() > 0 && !(sizes - cut >= (kLeastShareSeen * sizes).max(least)).all();
+  const auto sizes = moments.sizes.array(), censored = moments.censored.array();
+  const bool hidden = censored.size() > 0 && !(sizes - censored >= (kLeastShareSeen * sizes).max(least)).all();
   return form.components > 1 && (hidden || !(sizes.minCoeff() >= least));
 }
 

@@ -67,7 +67,7 @@ Matrix ridge_curvature(const Form& form) {
 
 }  // namespace
 
-Matrix information_of(const Sample& sample, const Mixture& mixture, double weight) {
+Matrix information_of(const Subsample& sample, const Mixture& mixture, double weight) {
   InformationPass pass;
   pass.mixture = mixture;
   const Sums sums = sample.sum(pass);

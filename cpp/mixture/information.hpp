@@ -5,6 +5,6 @@
 namespace cldrf {
 
 // The observed information of `weight` rows like the sample's, with the gate's ridge.
-Matrix information_of(const Sample& sample, const Mixture& mixture, double weight);
+Matrix information_of(const Subsample& sample, const Mixture& mixture, double weight);
 
 }  // namespace cldrf

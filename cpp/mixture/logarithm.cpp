@@ -11,7 +11,7 @@ constexpr double kLift = 4;         // steps
 
 }  // namespace
 
-std::optional<Logarithm> logarithm_of(const Sample& sample, const Recording& recording) {
+std::optional<Logarithm> logarithm_of(const Subsample& sample, const Recording& recording) {
   const double zero = sample.scaling.outcome.standardise(0.0);
   const Array sizes = sample.column(kOutcome) - zero;
   if (sizes.minCoeff() < -1e-9) return std::nullopt;
@@ -20,20 +20,21 @@ std::optional<Logarithm> logarithm_of(const Sample& sample, const Recording& rec
   const bool coarse = recording.step > 0.3 * values.quantile(0.1);
   const double lift = coarse ? kLift * recording.step : 0, least = sizes.minCoeff() + lift;
   if (least <= 1e-9 || values.quantile(0.95) + lift < 2 * (values.quantile(0.05) + lift)) return std::nullopt;
-  return Logarithm{zero - lift, least / 100, robust_units((sizes + lift).log()), coarse ? recording.step : 0};
+  return Logarithm{zero - lift, least / 100, robust_standardisation((sizes + lift).log()), coarse ? recording.step : 0};
 }
 
 Recording on_scale_of(const Logarithm& logarithm, Recording recording) {
-  recording.step = logarithm.step / std::exp(logarithm.units.restore(kLowScore)) / logarithm.units.scale;
+  recording.step =
+      logarithm.step / std::exp(logarithm.standardisation.restore(kLowScore)) / logarithm.standardisation.scale;
   return recording;
 }
 
-double log_jacobian(const Sample& sample, const Recording& recording, const std::optional<Logarithm>& logarithm) {
+double log_jacobian(const Subsample& sample, const Recording& recording, const std::optional<Logarithm>& logarithm) {
   const Array outcome = sample.column(kOutcome);
   Array weight = sample.column(kWeight);
-  for (const Cut& cut : recording.cuts) weight = cut.reached_by(outcome).select(0.0, weight);
+  for (const CensoringLimit& limit : recording.censoring) weight = limit.reached_by(outcome).select(0.0, weight);
   const double to_logarithm =
-      logarithm ? (weight * ((outcome - logarithm->origin) * logarithm->units.scale).log()).sum() : 0;
+      logarithm ? (weight * ((outcome - logarithm->origin) * logarithm->standardisation.scale).log()).sum() : 0;
   return -weight.sum() * std::log(sample.scaling.outcome.scale) - to_logarithm;
 }
 

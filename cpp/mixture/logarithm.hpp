@@ -9,20 +9,20 @@ namespace cldrf {
 struct Logarithm {
   double origin = 0;  // the user's zero, or for counts a little below it
   double least = 0;   // distance from it
-  Units units;
+  Standardisation standardisation;
   double step = 0;  // of the outcome itself, if it is coarse
-  CLDRF_FIELDS(origin, least, units, step)
+  CLDRF_FIELDS(origin, least, standardisation, step)
 
-  auto of(const auto& outcome) const { return units.standardise((outcome - origin).max(least).log()); }
+  auto of(const auto& outcome) const { return standardisation.standardise((outcome - origin).max(least).log()); }
 };
 
 // Absent unless the outcome is never negative, and widely spread.
-std::optional<Logarithm> logarithm_of(const Sample& sample, const Recording& recording);
+std::optional<Logarithm> logarithm_of(const Subsample& sample, const Recording& recording);
 
 // With the step that the logarithm has among low outcomes.
 Recording on_scale_of(const Logarithm& logarithm, Recording recording);
 
 // What puts a log-likelihood in the user's units of the outcome.
-double log_jacobian(const Sample& sample, const Recording& recording, const std::optional<Logarithm>& logarithm);
+double log_jacobian(const Subsample& sample, const Recording& recording, const std::optional<Logarithm>& logarithm);
 
 }  // namespace cldrf

@@ -53,7 +53,7 @@ class MomentAdder {
     });
     sums_[kSizes](k, 0) += total(size);
     sums_[kSizes](k, 1) += total(trusted);
-    if (!form_.recording.cuts.empty()) stand_in_for_cut_rows(k);
+    if (!form_.recording.censoring.empty()) impute_censored_rows(k);
     pooled ? add_pooled(k) : add_gram(mean_, scratch_, step_.rows(), sums_[kFirstMean + k]);
     if (!form_.skewed) return;
     sums_[kScalars](1) +=
@@ -89,7 +89,7 @@ class MomentAdder {
   }
 
  private:
-  void stand_in_for_cut_rows(Index k) {
+  void impute_censored_rows(Index k) {
     const auto& component = step_.components[k];
     outcome_ = step_.outcome - component.residual + step_.miss(k);
     mean_.back() = &outcome_;
@@ -164,7 +164,7 @@ Moments moments_of(const Rows& rows, const MomentPass& pass) {
                   .above = sums[kScalars](1),
                   .sizes = sums[kSizes].col(0),
                   .trusted = sums[kSizes].col(1),
-                  .cut = sums[kSizes].col(3).head(form.recording.cuts.empty() ? 0 : form.components),
+                  .censored = sums[kSizes].col(3).head(form.recording.censoring.empty() ? 0 : form.components),
                   .squares = sums[kSizes].col(2).head(pass.pooled ? form.components : 0),
                   .means = std::vector<Matrix>(form.components),
                   .spread = symmetric(std::move(sums[kSpreadGram])),

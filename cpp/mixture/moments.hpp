@@ -21,7 +21,7 @@ struct Moments {
   double log_likelihood;
   double above;               // the squared standard scores of the rows above their mode
   Vector sizes, trusted;      // each component's weight, before and after heavy tails discount it
-  Vector cut;                 // if there are cuts, each component's weight on them
+  Vector censored;            // under censoring, each component's censored weight
   Vector squares;             // if pooled, each component's squared standard scores
   std::vector<Matrix> means;  // each component's Gram matrix of the mean's terms and the outcome
   Matrix spread;              // Gram matrix of one, the spread's terms and the excess of squared standard scores

@@ -32,7 +32,7 @@ Weighed weigh(const Lanes& square) {
 Posterior::Posterior(const Mixture& mixture, const Block& block)
     : components(mixture.form.components),
       outcome(mixture.form.logarithm ? logarithm_ : block[kOutcome]),
-      weight(mixture.form.recording.piles.empty() ? block[kWeight] : unpiled_weight_),
+      weight(mixture.form.recording.point_masses.empty() ? block[kWeight] : weight_off_masses_),
       mixture_(mixture),
       block_(block),
       mean_(mixture.form.mean(), block),
@@ -44,8 +44,9 @@ Posterior::Posterior(const Mixture& mixture, const Block& block)
 void Posterior::update(Work work) {
   const Form& form = mixture_.form;
   if (form.logarithm) logarithm_ = form.logarithm->of(block_[kOutcome]);
-  if (!form.recording.piles.empty()) unpiled_weight_ = block_[kWeight];
-  for (const double pile : form.recording.piles) unpiled_weight_ = (block_[kOutcome] == pile).select(0.0, weight);
+  if (!form.recording.point_masses.empty()) weight_off_masses_ = block_[kWeight];
+  for (const double mass : form.recording.point_masses)
+    weight_off_masses_ = (block_[kOutcome] == mass).select(0.0, weight);
   mean_.build();
   gate_.build();
   if (!form.spread.empty()) {
@@ -58,25 +59,25 @@ void Posterior::update(Work work) {
   if (form.tail == Tail::kT7) update_with<Tail::kT7>(work);
   if (form.tail == Tail::kT3) update_with<Tail::kT3>(work);
   if (form.tail == Tail::kT1) update_with<Tail::kT1>(work);
-  if (!form.recording.cuts.empty()) update_cut_rows();
+  if (!form.recording.censoring.empty()) update_censored_rows();
 }
 
-void Posterior::update_cut_rows() {
+void Posterior::update_censored_rows() {
   const Form& form = mixture_.form;
   misses_.resize(components.size());
   overstated_.assign(form.skewed ? components.size() : 0, Strip::Zero());
   const double lean = std::tanh(mixture_.skew());
   for (Index k = 0; k < count_of(components); ++k) misses_[k] = components[k].residual;
-  for (const Cut& cut : form.recording.cuts) {
+  for (const CensoringLimit& limit : form.recording.censoring) {
     for (Index row = 0; row < rows(); ++row) {
-      if (!cut.reached_by(block_[kOutcome][row])) continue;
+      if (!limit.reached_by(block_[kOutcome][row])) continue;
       double chance = 1e-200;
       for (Index k = 0; k < count_of(components); ++k) {
         Component& component = components[k];
-        const double outwards = cut.side * std::min(shrinkage_[row] * inverse_scales_[k], most_inverse_scale_);
-        const Exceedance beyond = exceedance(form.tail, cut.side * lean, outwards * component.residual[row]);
+        const double outwards = limit.side * std::min(shrinkage_[row] * inverse_scales_[k], most_inverse_scale_);
+        const Exceedance beyond = exceedance(form.tail, limit.side * lean, outwards * component.residual[row]);
         misses_[k][row] = beyond.score / outwards;
-        if (form.skewed) overstated_[k][row] = cut.side * beyond.inward;
+        if (form.skewed) overstated_[k][row] = limit.side * beyond.inward;
         component.trust[row] = beyond.trust;
         component.precision[row] = beyond.weight * square(outwards);
         chance += component.posterior[row] = component.prior[row] * beyond.chance;

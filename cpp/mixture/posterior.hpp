@@ -22,17 +22,18 @@ class Posterior {
   void update() { update(components.size() > 1 ? Work::kAll : Work::kUngated); }
 
   // Only the posteriors, which is quicker.
-  void update_posteriors() { mixture_.form.recording.cuts.empty() ? update(Work::kPosteriors) : update(); }
+  void update_posteriors() { mixture_.form.recording.censoring.empty() ? update(Work::kPosteriors) : update(); }
 
   double log_likelihood() const;
 
   // Takes the block's labels as certain.
   void assume_labels();
 
-  // The residual that goes with the precision. For a row on a cut it is a stand-in.
+  // The residual that goes with the precision. For a censored row it is imputed.
   const Strip& miss(Index k) const { return misses_.empty() ? components[k].residual : misses_[k]; }
 
-  // With skewed noise and cuts, for each component: how far a stand-in overstates the squared score above the mode.
+  // With skewed noise and censoring, for each component: how far the imputed residual overstates the squared score
+  // above the mode.
   const Strips& overstated() const { return overstated_; }
 
   // Of a component's noise.
@@ -49,13 +50,13 @@ class Posterior {
 
   std::vector<Component, Eigen::aligned_allocator<Component>> components;
   const Strip& outcome;  // on the mixture's scale
-  const Strip& weight;   // none for a piled row
+  const Strip& weight;   // none for a row at a point mass
 
  private:
   enum class Work { kAll, kUngated, kPosteriors };
 
   void update(Work work);
-  void update_cut_rows();
+  void update_censored_rows();
   void update_logits(Index first, Lanes (&largest)[kAbreast]);
   template <Tail kTail>
   void update_with(Work work);
@@ -67,7 +68,7 @@ class Posterior {
   Design mean_, gate_, spread_;
   Vector inverse_scales_;
   double most_inverse_scale_;
-  Strip logarithm_, unpiled_weight_, shrinkage_ = Strip::Ones(), likelihood_;
+  Strip logarithm_, weight_off_masses_, shrinkage_ = Strip::Ones(), likelihood_;
   Strips misses_, overstated_;
   bool updated_ = false;
 };

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "base/fields.hpp"
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf {
 
 // A floor or a top code: a row there says only that its outcome would have been as far out or further.
-struct Cut {
+struct CensoringLimit {
   double value = 0;
   double side = 1;  // one above the other rows, minus one below
   CLDRF_FIELDS(value, side)
@@ -16,19 +16,19 @@ struct Cut {
 
 // How the outcome was written down, in standardised units.
 struct Recording {
-  std::vector<double> piles;  // values on which rows pile up for reasons of their own
-  double step = 0;            // to which the other values are rounded
-  std::vector<Cut> cuts;
-  CLDRF_FIELDS(piles, step, cuts)
+  std::vector<double> point_masses;  // values on which many rows lie for reasons of their own
+  double step = 0;                   // to which the other values are rounded
+  std::vector<CensoringLimit> censoring;
+  CLDRF_FIELDS(point_masses, step, censoring)
 
   // Keeps components from settling on the steps of a rounded outcome.
   double least_scale() const { return std::max(0.6 * step, 1e-5); }
 };
 
-// With no cuts: every value that many rows share is a pile.
-Recording recording_of(const Sample& sample);
+// With no censoring: every value that many rows share is a point mass.
+Recording recording_of(const Subsample& sample);
 
-// The rows that are on no pile.
-Sample unpiled(const Sample& sample, const Recording& recording);
+// The rows that are at no point mass.
+Subsample without_point_masses(const Subsample& sample, const Recording& recording);
 
 }  // namespace cldrf

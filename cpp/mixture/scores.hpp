@@ -18,8 +18,8 @@ class ScoreFactors {
   // The rows' scores, times their weights.
   void update();
 
-  // The sum over components of shares[k] × the row's score were it known to be in component k. A piled row has a score
-  // for the gate alone.
+  // The sum over components of shares[k] × the row's score were it known to be in component k. A row at a point mass
+  // has a score for the gate alone.
   void update(const Strips& shares);
 
   // Gives each parameter's scores, or adds up its scores.

@@ -13,7 +13,7 @@ struct Attempt {
   PaperFit fit;
 };
 
-Labels first_partition(const Sample& sample, Index clusters, Index start, Random random) {
+Labels first_partition(const Subsample& sample, Index clusters, Index start, Random random) {
   if (start == 0) return by_rank(sample.column(kOutcome), clusters);
   // Where clusters lie apart in the covariates, those are the better guide.
   const Index covariates = count_of(sample.scaling.covariates);
@@ -22,7 +22,7 @@ Labels first_partition(const Sample& sample, Index clusters, Index start, Random
 }
 
 // A start is a model and not a partition, so that it can be run again on the rows in their own order.
-Attempt attempt(const Sample& sample, const Terms& terms, Index clusters, const Labels& labels, const Limits& limits,
+Attempt attempt(const Subsample& sample, const Terms& terms, Index clusters, const Labels& labels, const Limits& limits,
                 Family family) {
   Table table = labelled(sample.table, labels);
   table.state = table.allocate<std::uint8_t>();
@@ -35,8 +35,8 @@ Attempt attempt(const Sample& sample, const Terms& terms, Index clusters, const 
   return {first.model, run_paper({source, sample.scaling}, start, terms, limits, family)};
 }
 
-Attempt best_attempt(const Sample& sample, const Terms& terms, Index clusters, const Limits& limits, std::uint64_t seed,
-                     Family family) {
+Attempt best_attempt(const Subsample& sample, const Terms& terms, Index clusters, const Limits& limits,
+                     std::uint64_t seed, Family family) {
   std::vector<Attempt> attempts(clusters == 1 ? 1 : kPaperStarts);
   sample.runtime.parallel_for(count_of(attempts), [&](Index i) {
     attempts[i] =
@@ -63,7 +63,7 @@ Index elbow(const std::vector<Tried>& selection, const Indices& allowed) {
 
 }  // namespace
 
-PaperChoice search_paper(const Sample& sample, const Terms& terms, const Indices& allowed, const Limits& limits,
+PaperChoice search_paper(const Subsample& sample, const Terms& terms, const Indices& allowed, const Limits& limits,
                          std::uint64_t seed, Family family) {
   const Index most = allowed.empty() ? kMostPaperClusters : std::ranges::max(allowed);
   const bool given = allowed.size() == 1;

@@ -2,7 +2,7 @@
 
 #include "base/selection.hpp"
 #include "paper/loop.hpp"
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf {
 
@@ -14,7 +14,7 @@ struct PaperChoice {
 
 // The least objective over several starts for each number of clusters, and the number at the criterion's elbow: one of
 // `allowed`, or if none is listed one from 2 to 7.
-PaperChoice search_paper(const Sample& sample, const Terms& terms, const Indices& allowed, const Limits& limits,
+PaperChoice search_paper(const Subsample& sample, const Terms& terms, const Indices& allowed, const Limits& limits,
                          std::uint64_t seed, Family family);
 
 }  // namespace cldrf

@@ -52,12 +52,14 @@ void Blocks::load(const T* values, Index slot, auto transform) {
   load_line(last.data(), whole);
 }
 
-void Blocks::load(const Variable& variable, const Units& units, Index slot) {
+void Blocks::load(const Variable& variable, const Standardisation& standardisation, Index slot) {
   if (!variable.level) {
     return load(variable.values, slot,
-                [centre = units.centre, factor = 1 / units.scale](const auto& raw) { return (raw - centre) * factor; });
+                [centre = standardisation.centre, factor = 1 / standardisation.scale](const auto& raw) {
+                  return (raw - centre) * factor;
+                });
   }
-  const double yes = units.standardise(1.0), no = units.standardise(0.0);
+  const double yes = standardisation.standardise(1.0), no = standardisation.standardise(0.0);
   load(variable.values, slot, [=, level = *variable.level](const auto& codes) {
     return (codes == level).select(Line<double>::Constant(yes), no);
   });
@@ -87,7 +89,7 @@ bool Blocks::next() {
   load(table_.dose, scaling_.dose, kDose);
   Index slot = kCovariates;
   for (const Covariate& covariate : scaling_.covariates)
-    load(table_.covariates[covariate.source], covariate.units, slot++);
+    load(table_.covariates[covariate.source], covariate.standardisation, slot++);
   for (const double* membership : table_.memberships) load(membership, slot++, unchanged);
   load(labels_, kLabel, unchanged);
   if (table_.state) widen(state(), block_.rows, block_[kState]);

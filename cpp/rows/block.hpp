@@ -59,7 +59,7 @@ class Blocks {
  private:
   template <class T>
   [[gnu::flatten]] void load(const T* values, Index slot, auto transform);
-  void load(const Variable& variable, const Units& units, Index slot);
+  void load(const Variable& variable, const Standardisation& standardisation, Index slot);
 
   const Table& table_;
   const Scaling& scaling_;

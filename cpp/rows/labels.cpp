@@ -16,7 +16,7 @@ Labels by_rank(const Array& values, Index parts) {
   return labels;
 }
 
-Labels by_seeds(const Sample& sample, Index parts, double emphasis, Random& random) {
+Labels by_seeds(const Subsample& sample, Index parts, double emphasis, Random& random) {
   const auto tamed = [&](Index slot, double weight) -> Array {
     return weight * sample.column(slot).max(-4.0).min(4.0);
   };

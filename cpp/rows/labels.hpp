@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/random.hpp"
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf {
 
@@ -12,7 +12,7 @@ using Labels = std::vector<std::int32_t>;
 Labels by_rank(const Array& values, Index parts);
 
 // The nearest of k-means++ seeds, in outcome, dose and covariates. `emphasis` is the outcome's weight in the distance.
-Labels by_seeds(const Sample& sample, Index parts, double emphasis, Random& random);
+Labels by_seeds(const Subsample& sample, Index parts, double emphasis, Random& random);
 
 // The table with these labels.
 Table labelled(Table table, const Labels& labels);

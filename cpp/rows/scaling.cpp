@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kClippedShare = 0.02;
 
-Units plain_units(const Array& values) {
+Standardisation plain_standardisation(const Array& values) {
   const double low = values.minCoeff(), range = values.maxCoeff() - low;
   if (range == 0) return {low, 0};
   const Array within = (values - low) / range;  // squares of the raw values could overflow
@@ -15,7 +15,9 @@ Units plain_units(const Array& values) {
 }
 
 // A variable that is constant in the sample may still vary in the rows left out of it.
-Units usable(Units units) { return units.scale > 0 ? units : Units{units.centre, 1}; }
+Standardisation usable(Standardisation standardisation) {
+  return standardisation.scale > 0 ? standardisation : Standardisation{standardisation.centre, 1};
+}
 
 }  // namespace
 
@@ -23,7 +25,7 @@ Array values_of(const Variable& variable, Index rows) {
   return Array::NullaryExpr(rows, [&](Index row) { return variable[row]; });
 }
 
-Units robust_units(const Array& values) {
+Standardisation robust_standardisation(const Array& values) {
   std::vector<double> ranked(values.begin(), values.end());
   const auto ranked_at = [&](Index rank) {
     std::nth_element(ranked.begin(), ranked.begin() + rank, ranked.end());
@@ -31,19 +33,20 @@ Units robust_units(const Array& values) {
   };
   const Index clipped = std::min<Index>(1 + kClippedShare * values.size(), (values.size() - 1) / 2);
   const double low = ranked_at(clipped), high = ranked_at(values.size() - 1 - clipped);
-  return low < high ? plain_units(values.max(low).min(high)) : plain_units(values);
+  return low < high ? plain_standardisation(values.max(low).min(high)) : plain_standardisation(values);
 }
 
 Scaling scaling_of(const Table& sample) {
-  Scaling scaling{usable(robust_units(values_of(sample.outcome, sample.rows))),
-                  usable(robust_units(values_of(sample.dose, sample.rows)))};
+  Scaling scaling{usable(robust_standardisation(values_of(sample.outcome, sample.rows))),
+                  usable(robust_standardisation(values_of(sample.dose, sample.rows)))};
   for (Index j = 0; j < count_of(sample.covariates); ++j) {
     const Array values = values_of(sample.covariates[j], sample.rows);
     const double low = values.minCoeff(), high = values.maxCoeff();
     const bool binary = (values == low || values == high).all();
     // Scaled by its deviation, a rare indicator would look like a wild value.
     scaling.covariates.push_back(
-        {j, usable(binary ? Units{values.mean(), (high - low) / 2} : robust_units(values)), binary});
+        {j, usable(binary ? Standardisation{values.mean(), (high - low) / 2} : robust_standardisation(values)),
+         binary});
   }
   if (sample.weights) {
     const Array weights = values_of({sample.weights}, sample.rows);

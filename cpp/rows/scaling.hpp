@@ -5,7 +5,7 @@
 
 namespace cldrf {
 
-struct Units {
+struct Standardisation {
   double centre = 0, scale = 1;
   CLDRF_FIELDS(centre, scale)
 
@@ -15,21 +15,21 @@ struct Units {
 
 struct Covariate {
   Index source = 0;  // its place among the table's covariates
-  Units units;
+  Standardisation standardisation;
   bool binary = false;
-  CLDRF_FIELDS(source, units, binary)
+  CLDRF_FIELDS(source, standardisation, binary)
 };
 
 // How a table's rows enter every sum.
 struct Scaling {
-  Units outcome, dose;
+  Standardisation outcome, dose;
   std::vector<Covariate> covariates;
   double weight = 1;  // makes the weights add up to the effective number of rows
   CLDRF_FIELDS(outcome, dose, covariates, weight)
 };
 
 // A mean and standard deviation that a few wild values do not move. `scale` is zero for a constant.
-Units robust_units(const Array& values);
+Standardisation robust_standardisation(const Array& values);
 
 Array values_of(const Variable& variable, Index rows);
 

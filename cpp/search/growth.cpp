@@ -29,11 +29,11 @@ bool keep_if_better(Fitted fit, Growth::Fits& fits) {
 
 }  // namespace
 
-double criterion_of(const Sample& sample, const Fitted& fit) {
+double criterion_of(const Subsample& sample, const Fitted& fit) {
   return fit.bic() - 2 * log_jacobian(sample, fit.mixture.form.recording, fit.mixture.form.logarithm);
 }
 
-Growth::Growth(const Sample& sample, const Candidates& candidates, const Form& like, Index reach, std::uint64_t seed)
+Growth::Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach, std::uint64_t seed)
     : sample_(sample),
       few_(spaced_rows(sample, std::max(kStartRows, 20 * count_of(candidates.linear)))),
       candidates_(candidates),

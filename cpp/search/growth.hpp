@@ -7,7 +7,7 @@
 namespace cldrf {
 
 // The BIC of a fit to `sample`, for the outcome in the user's units.
-double criterion_of(const Sample& sample, const Fitted& fit);
+double criterion_of(const Subsample& sample, const Fitted& fit);
 
 // The best fit for each number of components, on one scale of the outcome. Fits are sought on a few rows, and then
 // judged on the whole sample.
@@ -16,7 +16,7 @@ class Growth {
   using Fits = std::map<Index, Fitted>;  // by their number of components, from one up
 
   // Fits one component. The recording and the outcome's scale are those of `like`.
-  Growth(const Sample& sample, const Candidates& candidates, const Form& like, Index reach, std::uint64_t seed);
+  Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach, std::uint64_t seed);
 
   // Of that first fit, to compare scales by.
   double single_criterion() const { return criterion_of(few_, sought_.at(1)); }
@@ -32,8 +32,8 @@ class Growth {
   bool in_contention(const Fitted& fit) const;
   Fitted refined(const Rows& rows, Fitted fit) const;
 
-  const Sample& sample_;
-  Sample few_;
+  const Subsample& sample_;
+  Subsample few_;
   const Candidates& candidates_;
   Index reach_;
   std::uint64_t seed_;

@@ -8,7 +8,7 @@ namespace cldrf {
 // Partitions from which to start the loop, made from what a fit says about the rows.
 class Guesses {
  public:
-  Guesses(const Sample& sample, const Mixture& mixture);
+  Guesses(const Subsample& sample, const Mixture& mixture);
 
   // The components, widest first.
   Indices widest(Index most) const;
@@ -26,7 +26,7 @@ class Guesses {
  private:
   Labels moved_if(const auto& moves) const;
 
-  const Sample& sample_;
+  const Subsample& sample_;
   Placement placed_;
   Index components_;
   Array dose_, standard_;

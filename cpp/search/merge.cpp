@@ -21,7 +21,7 @@ constexpr Index kBinsBetween = 16;
 
 class Judge {
  public:
-  Judge(const Sample& sample, const Fitted& fit)
+  Judge(const Subsample& sample, const Fitted& fit)
       : fit_(fit), placed_(sample, fit.mixture), outcome_(sample.column(kOutcome)), dose_(sample.column(kDose)) {
     const Form& form = fit.mixture.form;
     const Matrix gram = joint_gram(fit.moments, coefficients_of(form));
@@ -76,15 +76,15 @@ class Judge {
  private:
   Array members_of(Index k) const { return placed_.weight * placed_.posterior.col(k); }
 
-  // Whether each row's two means lie far enough inside the cuts for both humps to be seen.
+  // Whether each row's two means lie far enough inside the censoring limits for both humps to be seen.
   Eigen::ArrayX<bool> in_view(Index a, Index b) const {
     const Form& form = fit_.mixture.form;
     const auto scaled = [&](Array outcome) { return form.logarithm ? Array(form.logarithm->of(outcome)) : outcome; };
     Eigen::ArrayX<bool> seen = Eigen::ArrayX<bool>::Ones(outcome_.size());
-    for (const Cut& cut : form.recording.cuts) {
-      const Array room = scaled(Array::Constant(1, cut.value))[0] - scaled(outcome_),
+    for (const CensoringLimit& limit : form.recording.censoring) {
+      const Array room = scaled(Array::Constant(1, limit.value))[0] - scaled(outcome_),
                   margin = placed_.gap(a, b).abs() / 4;
-      for (const Index k : {a, b}) seen = seen && cut.side * (room + placed_.residual.col(k)) > margin;
+      for (const Index k : {a, b}) seen = seen && limit.side * (room + placed_.residual.col(k)) > margin;
     }
     return seen;
   }
@@ -150,7 +150,7 @@ class Judge {
 }  // namespace
 
 // The closest pairs go first. A group is judged by its largest component, so a broad one cannot bridge two clusters.
-Merged merge_components(const Sample& sample, const Fitted& fit) {
+Merged merge_components(const Subsample& sample, const Fitted& fit) {
   const Index components = fit.mixture.form.components;
   Indices leader = up_to(components);
   if (components == 1) return {leader};

@@ -11,6 +11,6 @@ struct Merged {
 
 // Components are not clusters: odd noise or an odd surface needs several. This merges those that neither a valley nor
 // their dose effects keep apart.
-Merged merge_components(const Sample& sample, const Fitted& fit);
+Merged merge_components(const Subsample& sample, const Fitted& fit);
 
 }  // namespace cldrf

@@ -19,7 +19,7 @@ Strip dose_part(const Terms& terms, const Columns& columns, const double* coeffi
 
 }  // namespace
 
-Placement::Placement(const Sample& sample, const Mixture& mixture)
+Placement::Placement(const Subsample& sample, const Mixture& mixture)
     : all_(sample.count(), 5 * mixture.form.components),
       residual(part_of(all_, 0)),
       scale(part_of(all_, 1)),

@@ -15,7 +15,7 @@ class Placement {
   Array dose_spread;  // the same part of the noise's log scale
   Array weight;
 
-  Placement(const Sample& sample, const Mixture& mixture);
+  Placement(const Subsample& sample, const Mixture& mixture);
   Placement(const Placement&) = delete;
 
   Index label(Index row) const;

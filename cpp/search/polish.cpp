@@ -11,7 +11,7 @@ constexpr Index kMostPolishPasses = 4;
 constexpr double kSmallShift = 0.3, kTolerableShift = 2;
 
 // The average change in a row's membership of a cluster.
-double membership_change(const Sample& sample, const Mixture& from, const Mixture& to, const Indices& cluster_of) {
+double membership_change(const Subsample& sample, const Mixture& from, const Mixture& to, const Indices& cluster_of) {
   const Index clusters = std::ranges::max(cluster_of) + 1;
   Blocks blocks = sample.blocks();
   double sum = 0;
@@ -36,7 +36,7 @@ void update_bfgs(const Vector& step, const Vector& change, Matrix& inverse) {
 
 }  // namespace
 
-Fitted enriched(const Sample& sample, const Fitted& fit, const Candidates& candidates, double rows,
+Fitted enriched(const Subsample& sample, const Fitted& fit, const Candidates& candidates, double rows,
                 const Limits& limits) {
   Form form = fit.mixture.form;
   const auto has_room = [&](const Terms& more) {
@@ -50,13 +50,13 @@ Fitted enriched(const Sample& sample, const Fitted& fit, const Candidates& candi
   };
   enrich(candidates.linear, candidates.linear);
   // What the sample cannot detect may still matter beside the standard errors of all rows.
-  if (rows > 2 * kSampleRows) enrich({squared(kDose)}, {squared(kDose)});
+  if (rows > 2 * kSubsampleRows) enrich({squared(kDose)}, {squared(kDose)});
   LocalSource source(sample.table, sample.runtime);
   Fitted rich = run_em({source, sample.scaling}, widened(fit.mixture, form), limits);
   return rich.collapsed() ? run_em({source, sample.scaling}, fit.mixture, limits) : rich;
 }
 
-Run polish(const Rows& rows, const Sample& sample, const Indices& cluster_of, const Matrix& information,
+Run polish(const Rows& rows, const Subsample& sample, const Indices& cluster_of, const Matrix& information,
            const Limits& limits, Mixture& mixture) {
   const Index most = limits.tol ? limits.max_iter : std::min(limits.max_iter, kMostPolishPasses);
   const double count = static_cast<double>(rows.source.count());

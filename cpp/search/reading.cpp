@@ -1,51 +1,51 @@
 #include "search/reading.hpp"
 
-#include "mixture/piles.hpp"
+#include "mixture/point_masses.hpp"
 
 namespace cldrf {
 namespace {
 
 constexpr double kBeside = 0.25;       // deviations of the outcome
-constexpr double kLeastBeside = 0.05;  // rows there, for each on the pile
+constexpr double kLeastBeside = 0.05;  // rows there, for each at the point mass
 
-// A pile may be a cut if it lies at an end of the outcomes, and the other rows come up to it.
-std::optional<Cut> as_cut(const Array& outcome, double pile) {
-  const double side = (pile == outcome.maxCoeff()) - (pile == outcome.minCoeff());
-  const Index piled = (outcome == pile).count(), beside = ((outcome - pile).abs() < kBeside).count() - piled;
-  return side != 0 && beside > kLeastBeside * piled ? std::optional(Cut{pile, side}) : std::nullopt;
+// A point mass may be a censoring limit if it lies at an end of the outcomes, and the other rows come up to it.
+std::optional<CensoringLimit> as_censoring_limit(const Array& outcome, double mass) {
+  const double side = (mass == outcome.maxCoeff()) - (mass == outcome.minCoeff());
+  const Index at_mass = (outcome == mass).count(), beside = ((outcome - mass).abs() < kBeside).count() - at_mass;
+  return side != 0 && beside > kLeastBeside * at_mass ? std::optional(CensoringLimit{mass, side}) : std::nullopt;
 }
 
 }  // namespace
 
-Reading best_reading(const Sample& sample, const Recording& recording, const Vocabulary& vocabulary,
+Reading best_reading(const Subsample& sample, const Recording& recording, const Vocabulary& vocabulary,
                      const Indices& allowed, std::uint64_t seed) {
   const auto read = [&](const Recording& as) {
-    Reading reading{as, unpiled(sample, as)};
+    Reading reading{as, without_point_masses(sample, as)};
     reading.candidates = candidates_of(reading.free, vocabulary);
     reading.findings =
         search_mixtures(reading.free, as, reading.candidates, allowed.empty() ? 1 : std::ranges::max(allowed), seed);
     return reading;
   };
-  Reading piled = read(recording);
-  const Found& chosen = choose_mixture(piled.findings.best, allowed);
-  if (chosen.tried.clusters == 1 || recording.piles.empty()) return piled;
+  Reading uncensored = read(recording);
+  const Found& chosen = choose_mixture(uncensored.findings.best, allowed);
+  if (chosen.tried.clusters == 1 || recording.point_masses.empty()) return uncensored;
 
   const Array outcome = sample.column(kOutcome);
-  Recording cut_off = recording;
+  Recording censored = recording;
   double criterion = chosen.tried.criterion;
-  for (Index pile = 0; pile < count_of(recording.piles); ++pile) {
-    const double value = recording.piles[pile];
-    const auto cut = as_cut(outcome, value);
-    if (!cut) continue;
-    criterion += cost_of_pile(sample, chosen.fit.mixture, chosen.cluster_of, pile);
-    cut_off.cuts.push_back(*cut);
-    std::erase(cut_off.piles, value);
+  for (Index mass = 0; mass < count_of(recording.point_masses); ++mass) {
+    const double value = recording.point_masses[mass];
+    const auto limit = as_censoring_limit(outcome, value);
+    if (!limit) continue;
+    criterion += cost_of_point_mass(sample, chosen.fit.mixture, chosen.cluster_of, mass);
+    censored.censoring.push_back(*limit);
+    std::erase(censored.point_masses, value);
   }
-  if (cut_off.cuts.empty()) return piled;
-  Reading cut = read(cut_off);
-  const Found& rival = choose_mixture(cut.findings.best, allowed);
+  if (censored.censoring.empty()) return uncensored;
+  Reading with_limits = read(censored);
+  const Found& rival = choose_mixture(with_limits.findings.best, allowed);
   const bool delivers = !rival.fit.collapsed() && (rival.tried.distinct || !chosen.tried.distinct);
-  return delivers && rival.tried.criterion < criterion ? std::move(cut) : std::move(piled);
+  return delivers && rival.tried.criterion < criterion ? std::move(with_limits) : std::move(uncensored);
 }
 
 }  // namespace cldrf

@@ -4,17 +4,17 @@
 
 namespace cldrf {
 
-// A search under one reading of the values on which rows pile up.
+// A search under one reading of the values on which many rows lie.
 struct Reading {
   Recording recording;
-  Sample free;  // the rows on no pile
+  Subsample free;  // the rows at no point mass
   Candidates candidates;
   Findings findings;
 };
 
-// Rows at the outcome's least or greatest value may be there for reasons of their own, or because it was cut off.
-// Returns the reading that BIC prefers. `sample` holds all kinds of rows, and `recording` has no cuts.
-Reading best_reading(const Sample& sample, const Recording& recording, const Vocabulary& vocabulary,
+// Rows at the outcome's least or greatest value may be there for reasons of their own, or because it was censored.
+// Returns the reading that BIC prefers. `sample` holds all kinds of rows, and `recording` has no censoring.
+Reading best_reading(const Subsample& sample, const Recording& recording, const Vocabulary& vocabulary,
                      const Indices& allowed, std::uint64_t seed);
 
 }  // namespace cldrf

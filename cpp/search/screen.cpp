@@ -82,7 +82,7 @@ Form with_candidates(Form form, const Candidates& candidates) {
 
 }  // namespace
 
-Candidates candidates_of(const Sample& sample, const Vocabulary& vocabulary) {
+Candidates candidates_of(const Subsample& sample, const Vocabulary& vocabulary) {
   const double rows = static_cast<double>(sample.count());
   const Ladder spline = spline_ladder(kDose, Distribution(sample.column(kDose)), rows, rows < 3000 ? 3 : 4);
   Candidates candidates{.mean = {{{squared(kDose)}}, spline},

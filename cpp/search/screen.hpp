@@ -12,7 +12,7 @@ struct Candidates {
   Terms linear;                  // the dose and the covariates
 };
 
-Candidates candidates_of(const Sample& sample, const Vocabulary& vocabulary);
+Candidates candidates_of(const Subsample& sample, const Vocabulary& vocabulary);
 
 struct Screening {
   Mixture proposal;   // in the form that one pass's sums favour

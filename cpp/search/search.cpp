@@ -23,7 +23,7 @@ Indices numbered(Indices leaders, const Fitted& fit) {
 }
 
 // Adds each fit twice: with its components merged into clusters, and with each as a cluster.
-void add_findings(const Sample& sample, const Growth::Fits& fits, Index reach, std::vector<Found>& found) {
+void add_findings(const Subsample& sample, const Growth::Fits& fits, Index reach, std::vector<Found>& found) {
   std::vector<Merged> merged(fits.size());
   sample.runtime.parallel_for(count_of(merged), [&](Index i) {
     if (const Fitted& fit = fits.at(i + 1); !fit.collapsed()) merged[i] = merge_components(sample, fit);
@@ -64,7 +64,7 @@ std::vector<Found> best_for_each_count(std::vector<Found> all, double rows) {
 
 }  // namespace
 
-Findings search_mixtures(const Sample& sample, const Recording& recording, const Candidates& candidates, Index reach,
+Findings search_mixtures(const Subsample& sample, const Recording& recording, const Candidates& candidates, Index reach,
                          std::uint64_t seed) {
   std::vector<Growth> scales{{sample, candidates, {.recording = recording}, reach, seed}};
   if (const auto logarithm = logarithm_of(sample, recording)) {

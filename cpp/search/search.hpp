@@ -18,8 +18,8 @@ struct Findings {
 };
 
 // Adds components as far as BIC leads, and at least as far as `reach`.
-// `sample` holds no piled row.
-Findings search_mixtures(const Sample& sample, const Recording& recording, const Candidates& candidates, Index reach,
+// `sample` holds no row at a point mass.
+Findings search_mixtures(const Subsample& sample, const Recording& recording, const Candidates& candidates, Index reach,
                          std::uint64_t seed);
 
 // The best with one of the `allowed` numbers of clusters, or with any number if none is listed.

@@ -18,22 +18,23 @@ double standard_noise(const Mixture& mixture, Random& random) {
 
 }  // namespace
 
-Sample simulated(const Sample& sample, const Mixture& mixture, Random random) {
+Subsample simulated(const Subsample& sample, const Mixture& mixture, Random random) {
   const Placement placed(sample, mixture);
   const auto& logarithm = mixture.form.logarithm;
   const double step = logarithm ? logarithm->step : mixture.form.recording.step;
   Array outcome = sample.column(kOutcome);
   const double on_a_step = outcome[0];
   if (logarithm) outcome = logarithm->of(outcome);
-  Sample drawn = sample;
+  Subsample drawn = sample;
   double* values = drawn.table.allocate<double>();
   for (Index row = 0; row < sample.count(); ++row) {
     Index k = 0;
     for (double left = random.uniform(); k + 1 < mixture.form.components && (left -= placed.prior(row, k)) > 0;) ++k;
     double value = outcome[row] - placed.residual(row, k) + placed.scale(row, k) * standard_noise(mixture, random);
-    if (logarithm) value = logarithm->origin + std::exp(std::min(logarithm->units.restore(value), 50.0));
+    if (logarithm) value = logarithm->origin + std::exp(std::min(logarithm->standardisation.restore(value), 50.0));
     if (step > 0) value = on_a_step + step * std::round((value - on_a_step) / step);
-    for (const Cut& cut : mixture.form.recording.cuts) value = cut.reached_by(value) ? cut.value : value;
+    for (const CensoringLimit& limit : mixture.form.recording.censoring)
+      value = limit.reached_by(value) ? limit.value : value;
     values[row] = sample.scaling.outcome.restore(value);
   }
   drawn.table.outcome = {values};

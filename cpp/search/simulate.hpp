@@ -6,6 +6,6 @@
 namespace cldrf {
 
 // The sample with outcomes drawn from the mixture, and rounded as its own are.
-Sample simulated(const Sample& sample, const Mixture& mixture, Random random);
+Subsample simulated(const Subsample& sample, const Mixture& mixture, Random random);
 
 }  // namespace cldrf

@@ -17,7 +17,7 @@ bool alike_in_size(const Fitted& a, const Fitted& b) {
 }
 
 // Short runs from every partition, then longer ones from the best.
-Fitted race(const Sample& sample, const Form& form, const std::vector<Labels>& partitions) {
+Fitted race(const Subsample& sample, const Form& form, const std::vector<Labels>& partitions) {
   std::vector<Fitted> fits(partitions.size());
   const auto rank = [&] {
     std::ranges::stable_sort(fits, {},
@@ -65,8 +65,8 @@ Form plain_form(const Form& like, Index components, double rows, const Candidate
   return form;
 }
 
-std::vector<Fitted> grown(const Sample& sample, Index components, const Mixture& smaller, const Candidates& candidates,
-                          std::uint64_t seed) {
+std::vector<Fitted> grown(const Subsample& sample, Index components, const Mixture& smaller,
+                          const Candidates& candidates, std::uint64_t seed) {
   Random random(seed, components);
   const Labels by_outcome = by_rank(sample.column(kOutcome), components);
   std::vector<Labels> straight{by_outcome, by_seeds(sample, components, 3, random)},
@@ -96,7 +96,7 @@ std::vector<Fitted> grown(const Sample& sample, Index components, const Mixture&
   return fits;
 }
 
-Fitted shrunk(const Sample& sample, const Mixture& larger) {
+Fitted shrunk(const Subsample& sample, const Mixture& larger) {
   const Guesses guesses(sample, larger);
   Form form = larger.form;
   std::vector<Labels> partitions;
@@ -105,7 +105,7 @@ Fitted shrunk(const Sample& sample, const Mixture& larger) {
   return race(sample, form, partitions);
 }
 
-std::optional<Fitted> recrossed(const Sample& sample, const Mixture& mixture) {
+std::optional<Fitted> recrossed(const Subsample& sample, const Mixture& mixture) {
   const bool bends = std::ranges::count_if(mixture.form.own, &Term::of_dose_alone) > 1;
   const auto labels = bends ? Guesses(sample, mixture).swapped_where_touching() : std::nullopt;
   return labels ? std::optional(race(sample, mixture.form, {*labels})) : std::nullopt;

@@ -10,13 +10,13 @@ Form plain_form(const Form& like, Index components, double rows, const Candidate
 
 // Mixtures worth refining, from short runs on fresh partitions and on splits of `smaller`'s components. The runs are of
 // straight lines, which cannot mistake a crossing for two bends, and of a form that keeps what `smaller` has learnt.
-std::vector<Fitted> grown(const Sample& sample, Index components, const Mixture& smaller, const Candidates& candidates,
-                          std::uint64_t seed);
+std::vector<Fitted> grown(const Subsample& sample, Index components, const Mixture& smaller,
+                          const Candidates& candidates, std::uint64_t seed);
 
 // The best of the mixtures that lack one of this one's components.
-Fitted shrunk(const Sample& sample, const Mixture& larger);
+Fitted shrunk(const Subsample& sample, const Mixture& larger);
 
 // Two curves that touch may be two that cross. The mixture with their rows swapped beyond that dose, if there are any.
-std::optional<Fitted> recrossed(const Sample& sample, const Mixture& mixture);
+std::optional<Fitted> recrossed(const Subsample& sample, const Mixture& mixture);
 
 }  // namespace cldrf

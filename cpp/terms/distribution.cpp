@@ -52,7 +52,7 @@ Histogram Histogram::like(const Array& values) {
 Matrix Histogram::empty() { return Matrix::Zero(2, kHistogramBins + 1); }
 
 void Histogram::add(const Strip& values, const Strip& weight, Index rows, Matrix& sums) const {
-  const Strip standard = units.standardise(values);
+  const Strip standard = standardisation.standardise(values);
   const Eigen::Array<int, kBlockRows, 1> bins =
       ((standard / (1 + standard.abs()) + 1) * (kHistogramBins / 2)).cast<int>();
   for (Index row = 0; row < rows; ++row) {

@@ -26,8 +26,8 @@ class Distribution {
 // Bins that are fine in the middle and widen without end, each with its weight and its weighted sum of values. A bin's
 // mean stands for it, so a value that many rows share is kept exactly.
 struct Histogram {
-  Units units;
-  CLDRF_FIELDS(units)
+  Standardisation standardisation;
+  CLDRF_FIELDS(standardisation)
 
   // Bins that suit values like these.
   static Histogram like(const Array& values);

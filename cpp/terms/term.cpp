@@ -38,7 +38,7 @@ Terms intercept_and_covariates(Index covariates) {
   return terms;
 }
 
-Terms named_terms(const std::vector<Powers>& powers, const Units& dose) {
+Terms named_terms(const std::vector<Powers>& powers, const Standardisation& dose) {
   Terms terms(1);
   for (const auto& [of_dose, of_gps] : powers) {
     // Centring the dose changes nothing only if every lower power of it is there too.

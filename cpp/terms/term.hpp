@@ -45,7 +45,7 @@ Terms intercept_and_covariates(Index covariates);
 using Powers = std::pair<int, int>;
 
 // The intercept and the named terms.
-Terms named_terms(const std::vector<Powers>& powers, const Units& dose);
+Terms named_terms(const std::vector<Powers>& powers, const Standardisation& dose);
 
 Terms joined(Terms first, const Terms& second);
 

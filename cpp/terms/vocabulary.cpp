@@ -31,7 +31,7 @@ struct Promise {
   Vector cubes;
 };
 
-Promise promise_of(const Sample& sample) {
+Promise promise_of(const Subsample& sample) {
   const Index size = count_of(sample.scaling.covariates) + 1;
   const Terms terms = joined(intercept_and_covariates(size - 1), {linear(kDose), linear(kOutcome)});
   Matrix gram = Matrix::Zero(size + 2, size + 2);
@@ -66,7 +66,7 @@ Promise promise_of(const Sample& sample) {
 
 // A category's indicators go together, or the answer would depend on which level is the reference. They are known,
 // however they were made, as neighbours of which no row has two.
-std::vector<Terms> variables_of(const Sample& sample) {
+std::vector<Terms> variables_of(const Subsample& sample) {
   std::vector<Terms> variables;
   Eigen::ArrayX<bool> taken;
   Index slot = kCovariates;
@@ -98,7 +98,7 @@ std::pair<double, Terms> crossed(const Terms& earlier, const Terms& later, const
 
 }  // namespace
 
-Vocabulary vocabulary_of(const Sample& sample) {
+Vocabulary vocabulary_of(const Subsample& sample) {
   const auto& covariates = sample.scaling.covariates;
   const Promise promise = promise_of(sample);
   const std::vector<Terms> variables = variables_of(sample);

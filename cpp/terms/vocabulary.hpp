@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 #include "terms/ladder.hpp"
 
 namespace cldrf {
@@ -13,6 +13,6 @@ struct Vocabulary {
   Indices curved;                  // the slots of the covariates that may bend
 };
 
-Vocabulary vocabulary_of(const Sample& sample);
+Vocabulary vocabulary_of(const Subsample& sample);
 
 }  // namespace cldrf

@@ -26,6 +26,7 @@ class Earlier:
         """With the mixture itself, the intervals carry its uncertainty. Otherwise the memberships count as known."""
         numbers = [str(shown(cluster)) for cluster in range(len(self.memberships))]
         settings = settings | {"groups": settings["groups"] or numbers, "earlier": self.mixture}
+        settings["clusterer"] = "earlier" if self.mixture else "groups"
         return arrays if self.mixture else replace(arrays, memberships=tuple(self.memberships)), settings
 
 

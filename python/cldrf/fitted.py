@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from cldrf.diagnostics import Survey
+    from cldrf.diagnostics import BalanceSums
     from cldrf.figures.kinds import Subject
 
 _MOST_DRAWS = 100_000
@@ -145,15 +145,15 @@ class Fit:
         What remains after weighting, only the outcome model can adjust for. `placebo` is what that leaves: the slope
         that the curve would have, were the covariate the outcome.
         """
-        return diagnostics.balance_table(self._model, self._surveys(data))
+        return diagnostics.balance_table(self._model, self._sums(data))
 
     def overlap(self, *, data: Any = None) -> pd.DataFrame:
         """Each cluster's effective rows, range of doses, common support and sureness of assignment."""
-        return diagnostics.overlap_table(self._model, self._surveys(data))
+        return diagnostics.overlap_table(self._model, self._sums(data))
 
     def profiles(self, *, data: Any = None) -> pd.DataFrame:
         """Each cluster's mean of each covariate and the dose. `difference` is from `overall`, in its deviations."""
-        return diagnostics.profile_table(self._model, self._surveys(data))
+        return diagnostics.profile_table(self._model, self._sums(data))
 
     def predict(self, data: Any, doses: ArrayLike | None = None) -> pd.DataFrame:
         """Each new row's membership, and its `expected` outcome at its own dose or at each of `doses`.
@@ -202,17 +202,17 @@ class Fit:
         save_model(self._model, path)
 
     @cached_property
-    def _own_surveys(self) -> list[Survey]:
-        return diagnostics.take_survey(self._model, self._rows())
+    def _own_sums(self) -> list[BalanceSums]:
+        return diagnostics.balance_sums(self._model, self._rows())
 
-    def _surveys(self, data: Any) -> list[Survey]:
-        return self._own_surveys if data is None else diagnostics.take_survey(self._model, self._rows(data))
+    def _sums(self, data: Any) -> list[BalanceSums]:
+        return self._own_sums if data is None else diagnostics.balance_sums(self._model, self._rows(data))
 
     def _subject(self, data: Any) -> Subject:
         from cldrf.figures.kinds import Subject
 
         fit = self if data is None else Fit(self._model, self._rows(data))
-        return Subject(self._model, fit._handle is not None, lambda: fit._own_surveys, lambda: fit.membership)
+        return Subject(self._model, fit._handle is not None, lambda: fit._own_sums, lambda: fit.membership)
 
     def _refuse_partitions(self, work: str, data: Any) -> None:
         if is_partitioned(data) or (data is None and not isinstance(self._handle, Handle | None)):

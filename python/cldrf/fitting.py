@@ -75,9 +75,10 @@ def fit(
     if terms is None and paper:
         terms = ["t", "gps"]
     settings: dict[str, Any] = {
-        "paper": paper,
+        "clusterer": method,
+        "estimator": "gps_terms" if paper else "regression",
         "allowed": options.allowed_counts(clusters),
-        "specification": {"powers": None if terms is None else options.powers_of(terms), "with_covariates": not paper},
+        "powers": None if terms is None else options.powers_of(terms),
         "family": options.family_of(dose_model),
         "limits": options.limits_of(max_iter, tol),
         "seed": options.seed_of(seed),
@@ -129,7 +130,7 @@ def analyse(
     if start is not None:
         arrays = replace(arrays, labels=start)
         settings["start"] = int(start.max()) + 1
-    if settings["paper"]:
+    if settings["clusterer"] == "paper":
         arrays = replace(arrays, state=np.zeros(sample.n_rows, np.uint8))
     check_fit(settings, sample)
     with progress() as show:

@@ -88,7 +88,13 @@ def file_of(data: Any, encoding: str | None, sheet: str | int | None) -> dict[st
 
 def completed(settings: dict[str, Any], schema: Schema, trim: Any) -> dict[str, Any]:
     """With what is known only once the rows are read."""
-    return settings | {"trim": trim_of(trim), "groups": list(map(repr, schema.group_names)), "start": 0}
+    clusterer = "groups" if schema.group_names else settings["clusterer"]
+    return settings | {
+        "clusterer": clusterer,
+        "trim": trim_of(trim),
+        "groups": list(map(repr, schema.group_names)),
+        "start": 0,
+    }
 
 
 def limits_of(max_iter: object, tol: object) -> dict[str, Any]:

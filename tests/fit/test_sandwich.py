@@ -17,7 +17,7 @@ OF_AVERAGING = 0.01
 
 def sampled(data, options):
     weights = data["w"].to_numpy() if "weights" in options else np.ones(len(data))
-    return {"weights": weights, "units": data["unit"].to_numpy() if "correlated_within" in options else None}
+    return {"weights": weights, "standardisation": data["unit"].to_numpy() if "correlated_within" in options else None}
 
 
 def with_unit_shocks(data):

@@ -10,8 +10,8 @@ SCALING = {
     "outcome": {"centre": 4.0, "scale": 2.0},
     "dose": {"centre": -1.0, "scale": 0.5},
     "covariates": [
-        {"source": 2, "units": {"centre": 10.0, "scale": 3.0}},
-        {"source": 0, "units": {"centre": 0.25, "scale": 0.5}},
+        {"source": 2, "standardisation": {"centre": 10.0, "scale": 3.0}},
+        {"source": 0, "standardisation": {"centre": 0.25, "scale": 0.5}},
     ],
     "weight": 0.5,
 }

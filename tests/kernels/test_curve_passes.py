@@ -26,7 +26,7 @@ def assigned(request, rows):
 
 def test_the_census_counts_each_cluster_and_sums_its_dose_model(rows, assigned):
     assignment, memberships = assigned
-    sums = rows.sum("census", assignment=assignment)
+    sums = rows.sum("cluster_moments", assignment=assignment)
     for totals, gram, bins, share in zip(sums[::3], sums[1::3], sums[2::3], memberships, strict=True):
         weights = rows.weights * share
         rows.assert_sum(totals, [share.sum(), weights @ rows.weights, weights @ rows.outcome, weights @ share])

@@ -2,7 +2,7 @@
 
 namespace cldrf::binary {
 
-RowParts::RowParts(const Models& models, const Block& block, const Units& outcome)
+RowParts::RowParts(const Models& models, const Block& block, const Standardisation& outcome)
     : design(design_of(block, models.options.outcome_covariates)), propensity(models.logit.propensity(block)) {
   const bool given = models.uses(Method::kCrossFitted), on_treated = models.options.on_treated;
   const Strip weight = models.trimmed_weight(block, propensity);

@@ -40,7 +40,7 @@ struct Models {
 
 // What the formula needs of a block's rows. All weights include the sampling weight and the trimming.
 struct RowParts {
-  RowParts(const Models& models, const Block& block, const Units& outcome);
+  RowParts(const Models& models, const Block& block, const Standardisation& outcome);
 
   Columns design;
   Strip propensity, target;

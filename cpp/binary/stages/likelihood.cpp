@@ -137,7 +137,7 @@ std::optional<Gaussians> start_of(const Matrix& pooled, const Table& sample, con
     Vector centre = pooled.col(0);
     const Index row = random.below(sample.rows);
     for (Index j = 0; start > 0 && j < count_of(features); ++j)
-      centre[j + 1] = scaling.covariates[features[j]].units.standardise(sample.covariates[features[j]][row]);
+      centre[j + 1] = scaling.covariates[features[j]].standardisation.standardise(sample.covariates[features[j]][row]);
     const double spread = start == 0 ? std::pow(4.0, k - (clusters - 1) / 2.0) : start % 2 ? 1 : 0.25;
     // Under the pooled covariance, which a wide gap stretches, distances across that gap would count for little.
     const Matrix shape = start == 0 ? covariance : Matrix(covariance.diagonal().asDiagonal());

@@ -2,16 +2,16 @@
 
 #include "base/lists.hpp"
 #include "binary/stages/regressions.hpp"
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf::binary {
 namespace {
 
 MixtureFit chosen_mixture(const Rows& rows, const Indices& counts, bool stops_early, std::uint64_t seed,
                           Runtime& runtime, ClusterEffects& result) {
-  const Table sample = draw_sample(rows.source, seed);
+  const Table sample = draw_subsample(rows.source, seed);
   double log_scale = 0, least = 0;
-  for (const Index j : result.features) log_scale += std::log(rows.scaling.covariates[j].units.scale);
+  for (const Index j : result.features) log_scale += std::log(rows.scaling.covariates[j].standardisation.scale);
   const auto bic_of = [&](const MixtureFit& fit) {
     return (fit.gaussians.moments.size() - 1) * std::log(fit.weight) -
            2 * (fit.log_likelihood - fit.weight * log_scale);
@@ -41,7 +41,7 @@ void describe_clusters(const Gaussians& gaussians, const Scaling& scaling, Clust
   for (Index k = 0; k < gaussians.clusters(); ++k) {
     const Matrix second = unpacked(gaussians.moments.col(k) / result.shares[k]);
     for (Index j = 0; j < count_of(result.features); ++j) {
-      const Units& units = scaling.covariates[result.features[j]].units;
+      const Standardisation& units = scaling.covariates[result.features[j]].standardisation;
       result.means(j, k) = units.restore(second(j + 1, 0));
       result.deviations(j, k) = units.scale * std::sqrt(second(j + 1, j + 1) - square(second(j + 1, 0)));
     }

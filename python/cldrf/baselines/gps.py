@@ -38,9 +38,10 @@ def hirano_imbens(
     """
     powers = options.powers_of(TERMS if terms is None else terms)
     settings: dict[str, Any] = {
-        "paper": True,  # with one cluster, or known ones, the paper's method is this one
+        "clusterer": "mixture",
+        "estimator": "hirano_imbens",
         "allowed": [1] if groups is None else [],
-        "specification": {"powers": powers, "with_covariates": False, "corrected_spread": True},
+        "powers": powers,
         "family": options.family_of(dose_model),
         "seed": 0,
     }

@@ -17,7 +17,7 @@ from cldrf.data.schema import Level
 from cldrf.diagnostics.balance import weighted_balance
 from cldrf.errors import InputError
 from cldrf.result import Handle, intervals
-from cldrf.result.model import Units, checked_doses, grid_over
+from cldrf.result.model import Standardisation, checked_doses, grid_over
 from cldrf.result.tables import Columns, by_cluster
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class IndependenceWeights:
         if doses is None:
             return grid_over([(stratum.percentiles[1], stratum.percentiles[99]) for stratum in self._strata])
         given = np.asarray(self._handle.arrays.dose)
-        units = Units(given.mean(), np.ptp(given))
+        units = Standardisation(given.mean(), np.ptp(given))
         grid = checked_doses(doses, units)
         if len(grid) > _MOST_DOSES:
             raise InputError(f"Give at most {_MOST_DOSES} doses for a local curve, not {len(grid):,}.")

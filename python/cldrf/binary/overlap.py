@@ -72,7 +72,7 @@ class Arms:
         import pandas as pd
 
         units = {"centre": 0.0, "scale": 1.0}
-        columns = [{"source": j, "units": units} for j in range(len(self.schema.columns))]
+        columns = [{"source": j, "standardisation": units} for j in range(len(self.schema.columns))]
         variables = Variables.of(self.schema, {"covariates": columns, "dose": units})
         before, after = (self._moments(variables, weights) for weights in (self.study.weights, self.weights))
         spread = deviations((before[0][1] + before[1][1]) / 2)

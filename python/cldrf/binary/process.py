@@ -39,7 +39,7 @@ def process_of(x: Floats, y: Floats, treated: Mask) -> tuple[Arrays, dict[str, A
     process = {
         "scaling": {
             "outcome": {"centre": y[controls & (y != 0)].mean(), "scale": y[controls].std(ddof=1)},
-            "covariates": [{"source": j, "units": units} for j, units in enumerate(boxes + trends)],
+            "covariates": [{"source": j, "standardisation": units} for j, units in enumerate(boxes + trends)],
         },
         "half_widths": half_widths,
         "orders": _orders(half_widths),
@@ -53,7 +53,9 @@ def process_of(x: Floats, y: Floats, treated: Mask) -> tuple[Arrays, dict[str, A
 
 def kernel_units(process: dict[str, Any]) -> Floats:
     """What a lengthscale of one is in each covariate's units, near its median."""
-    return np.array([each["units"]["scale"] for each in process["scaling"]["covariates"][: len(process["shapes"])]])
+    return np.array(
+        [each["standardisation"]["scale"] for each in process["scaling"]["covariates"][: len(process["shapes"])]]
+    )
 
 
 def finest_lengths(process: dict[str, Any]) -> Floats:

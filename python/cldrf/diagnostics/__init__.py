@@ -4,6 +4,6 @@ from cldrf.diagnostics.balance import balance_table
 from cldrf.diagnostics.overlap import overlap_table
 from cldrf.diagnostics.predict import prediction_table
 from cldrf.diagnostics.profiles import profile_table
-from cldrf.diagnostics.survey import Survey, take_survey
+from cldrf.diagnostics.sums import BalanceSums, balance_sums
 
-__all__ = ["Survey", "balance_table", "overlap_table", "prediction_table", "profile_table", "take_survey"]
+__all__ = ["BalanceSums", "balance_sums", "balance_table", "overlap_table", "prediction_table", "profile_table"]

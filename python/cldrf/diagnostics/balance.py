@@ -12,7 +12,7 @@ from cldrf.core import Arrays, core
 from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
-from cldrf.diagnostics.survey import Survey
+from cldrf.diagnostics.sums import BalanceSums
 from cldrf.diagnostics.variables import Variables, deviations, ratio
 from cldrf.result import Model
 from cldrf.result.tables import Columns, by_cluster
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 BALANCED = 0.1  # the customary limit for a correlation
 
 
-def balance_table(model: Model, surveys: Sequence[Survey]) -> pd.DataFrame:
+def balance_table(model: Model, all_sums: Sequence[BalanceSums]) -> pd.DataFrame:
     variables = Variables.of(model.schema, model.summary["scaling"])
     parts = [
-        _compared(variables, survey.gram, survey.balanced_gram) | {"placebo": _placebo(variables, survey)}
-        for survey in surveys
+        _compared(variables, sums.gram, sums.balanced_gram) | {"placebo": _placebo(variables, sums)}
+        for sums in all_sums
     ]
     return by_cluster(parts, model.groups)
 
@@ -39,7 +39,7 @@ def weighted_balance(
     parting = {"cluster_of": range(len(arrays.memberships) or len(groups) or 1), "known": bool(arrays.memberships)}
     before, after = (core.dose_grams(parting, rows, threads) for rows in (arrays, replace(arrays, weights=weights)))
     units = {"centre": 0.0, "scale": 1.0}  # A correlation has none.
-    covariates = [{"source": source, "units": units} for source in range(len(schema.columns))]
+    covariates = [{"source": source, "standardisation": units} for source in range(len(schema.columns))]
     variables = Variables.of(schema, {"covariates": covariates, "dose": units})
     pairs = zip(before, after, strict=True)
     return by_cluster([_compared(variables, *pair) for pair in pairs], groups)
@@ -57,7 +57,7 @@ def _correlations(variables: Variables, gram: Floats) -> Floats:
     return ratio(covariance[-1, :-1], spread[:-1] * spread[-1])
 
 
-def _placebo(variables: Variables, survey: Survey) -> Floats:
+def _placebo(variables: Variables, sums: BalanceSums) -> Floats:
     """In deviations of the covariate for one of the dose, as a correlation is."""
-    spread = deviations(variables.moments(survey.gram)[1])
-    return ratio(variables.loadings[:-1, :-1] @ survey.placebo * spread[-1], spread[:-1]).round(9) + 0.0
+    spread = deviations(variables.moments(sums.gram)[1])
+    return ratio(variables.loadings[:-1, :-1] @ sums.placebo * spread[-1], spread[:-1]).round(9) + 0.0

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cldrf.data.sample import Floats
-from cldrf.diagnostics.survey import Survey
+from cldrf.diagnostics.sums import BalanceSums
 from cldrf.result import Model
 from cldrf.result.tables import by_cluster
 
@@ -18,27 +18,27 @@ if TYPE_CHECKING:
 _SHARES = np.array([0.01, 0.25, 0.5, 0.75, 0.99])
 
 
-def overlap_table(model: Model, surveys: Sequence[Survey]) -> pd.DataFrame:
+def overlap_table(model: Model, all_sums: Sequence[BalanceSums]) -> pd.DataFrame:
     parts = []
-    for c, (cluster, survey) in enumerate(zip(model.clusters, surveys, strict=True)):
-        low, high = common_support(thirds(survey))
+    for c, (cluster, sums) in enumerate(zip(model.clusters, all_sums, strict=True)):
+        low, high = common_support(thirds(sums))
         row = {
-            "rows": cluster["headcount"]["rows"],
-            "ess": cluster["headcount"]["effective"],
-            "ess_weighted": survey.effective,
+            "rows": cluster["size"]["rows"],
+            "ess": cluster["size"]["effective"],
+            "ess_weighted": sums.effective,
             "dose_low": model.support(c)[0],
             "dose_high": model.support(c)[1],
             "common_support": high - low,
-            "certainty": cluster["headcount"]["certainty"],
-            "sure": survey.sureness[-1] / (survey.sureness.sum() + 1e-300),
+            "certainty": cluster["size"]["certainty"],
+            "sure": sums.sureness[-1] / (sums.sureness.sum() + 1e-300),
         }
         parts.append({name: [value] for name, value in row.items()})
     return by_cluster(parts, model.groups)
 
 
-def thirds(survey: Survey) -> Floats:
+def thirds(sums: BalanceSums) -> Floats:
     """For the rows with low, middle and high doses: five quantiles of their expected dose, as ranks in the cluster."""
-    weights = survey.expected[::2]
+    weights = sums.expected[::2]
     ranks = np.concatenate([[0], weights.sum(axis=0).cumsum() / (weights.sum() + 1e-300)])
     return np.array([_quantiles(third, ranks) for third in weights])
 

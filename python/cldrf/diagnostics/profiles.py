@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cldrf.diagnostics.survey import Survey
+from cldrf.diagnostics.sums import BalanceSums
 from cldrf.diagnostics.variables import Variables, deviations, ratio
 from cldrf.result import Model
 from cldrf.result.tables import by_cluster
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def profile_table(model: Model, surveys: Sequence[Survey]) -> pd.DataFrame:
+def profile_table(model: Model, all_sums: Sequence[BalanceSums]) -> pd.DataFrame:
     variables = Variables.of(model.schema, model.summary["scaling"])
-    overall, pooled = variables.moments(np.sum([survey.gram for survey in surveys], axis=0))
+    overall, pooled = variables.moments(np.sum([sums.gram for sums in all_sums], axis=0))
     spread = deviations(pooled)
     parts = []
-    for survey in surveys:
-        means, covariance = variables.moments(survey.gram)
+    for sums in all_sums:
+        means, covariance = variables.moments(sums.gram)
         restored = variables.centres + variables.scales * means
         parts.append(
             {

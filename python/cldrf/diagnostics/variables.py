@@ -24,7 +24,7 @@ class Variables:
     @classmethod
     def of(cls, schema: Schema, scaling: dict[str, Any]) -> Variables:
         names = [schema.columns[covariate["source"]] for covariate in scaling["covariates"]]
-        units = [covariate["units"] for covariate in scaling["covariates"]] + [scaling["dose"]]
+        units = [covariate["standardisation"] for covariate in scaling["covariates"]] + [scaling["dose"]]
         centres, scales = (np.array([unit[part] for unit in units]) for part in ("centre", "scale"))
         rows = list(zip([*names, schema.dose], centres, scales, np.eye(len(units)), strict=True))
         for reference, others in _categories(schema):

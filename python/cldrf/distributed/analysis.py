@@ -27,7 +27,7 @@ def analyse_partitions(
     reader, formula = requested(frame, covariates, roles)
     with progress() as show, naming_damage(data):
         scanned = scan(frame, reader, trim, runner := Runner(show))
-        coder = Coder(scanned.reader, schema_of(scanned, formula), () if settings["paper"] else None)
+        coder = Coder(scanned.reader, schema_of(scanned, formula), () if settings["clusterer"] == "paper" else None)
         settings = completed(settings, coder.schema, trim)
         source = Source(scanned, coder, runner, partial(_inspect, settings))
         summary = core.analyse(source, settings, threads, show)

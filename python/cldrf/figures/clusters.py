@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
 from cldrf.caller import shown
-from cldrf.diagnostics import Survey, profile_table
+from cldrf.diagnostics import BalanceSums, profile_table
 from cldrf.diagnostics.overlap import common_support, thirds
 from cldrf.figures.style import FAINT, INK, MUTED, cluster_names, colour, dress, label_rows, legend, plain
 from cldrf.result import Model
@@ -25,12 +25,12 @@ _SURENESS = (("Over 90%", 9, 10, 1.0), ("70% to 90%", 7, 9, 0.6), ("50% to 70%",
 _STRIPE: Any = {"linewidth": 4, "solid_capstyle": "butt", "clip_on": False, "scalex": False, "scaley": False}
 
 
-def draw_overlap(ax: Axes, model: Model, surveys: Sequence[Survey]) -> None:
-    by_cluster = [thirds(survey) for survey in surveys]
+def draw_overlap(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> None:
+    by_cluster = [thirds(sums) for sums in all_sums]
     lows, highs = np.transpose([common_support(quantiles) for quantiles in by_cluster])
-    ax.barh(range(len(surveys)), highs - lows, 0.8, left=lows, color=FAINT)
-    rows, quantiles = np.add.outer(np.arange(len(surveys)), [-0.25, 0, 0.25]).ravel(), np.concatenate(by_cluster)
-    colours = [colour(c) for c in range(len(surveys)) for _ in _THIRDS]
+    ax.barh(range(len(all_sums)), highs - lows, 0.8, left=lows, color=FAINT)
+    rows, quantiles = np.add.outer(np.arange(len(all_sums)), [-0.25, 0, 0.25]).ravel(), np.concatenate(by_cluster)
+    colours = [colour(c) for c in range(len(all_sums)) for _ in _THIRDS]
     ax.hlines(rows, quantiles[:, 0], quantiles[:, 4], colors=colours, linewidth=1)
     ax.hlines(rows, quantiles[:, 1], quantiles[:, 3], colors=colours, linewidth=4)
     for third, (_, marker) in enumerate(_THIRDS):
@@ -42,9 +42,9 @@ def draw_overlap(ax: Axes, model: Model, surveys: Sequence[Survey]) -> None:
     legend(ax, [*entries, (Patch(color=FAINT), "Common support")])
 
 
-def draw_membership(ax: Axes, model: Model, surveys: Sequence[Survey]) -> None:
-    for c, survey in enumerate(surveys):
-        shares = np.array([survey.sureness[low:high].sum() for _, low, high, _ in _SURENESS])
+def draw_membership(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> None:
+    for c, sums in enumerate(all_sums):
+        shares = np.array([sums.sureness[low:high].sum() for _, low, high, _ in _SURENESS])
         shares /= shares.sum() + 1e-300
         shades = [to_rgba(colour(c), strength) for *_, strength in _SURENESS]
         ax.barh(c, shares, 0.65, left=shares.cumsum() - shares, color=shades, edgecolor="white", linewidth=0.8)
@@ -54,9 +54,9 @@ def draw_membership(ax: Axes, model: Model, surveys: Sequence[Survey]) -> None:
     legend(ax, [(Patch(color=INK, alpha=strength, linewidth=0), name) for name, *_, strength in _SURENESS])
 
 
-def draw_profiles(ax: Axes, model: Model, surveys: Sequence[Survey]) -> None:
+def draw_profiles(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> None:
     """Of many variables, those that differ most are drawn."""
-    table, count = profile_table(model, surveys), len(surveys)
+    table, count = profile_table(model, all_sums), len(all_sums)
     means, spreads, differences = (table[name].to_numpy().reshape(count, -1).T for name in ("mean", "sd", "difference"))
     drawn = np.sort(np.argsort(-np.abs(differences).max(axis=1), kind="stable")[:MOST_PROFILED])
     reach = max(np.abs(differences).max(), 0.5)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cldrf.data.sample import Floats
-from cldrf.diagnostics import Survey, balance_table
+from cldrf.diagnostics import BalanceSums, balance_table
 from cldrf.errors import InputError
 from cldrf.figures import clusters
 from cldrf.figures.balance import balance_height, draw_balance
@@ -29,7 +29,7 @@ class Subject:
 
     model: Model
     has_rows: bool
-    surveys: Callable[[], Sequence[Survey]]
+    all_sums: Callable[[], Sequence[BalanceSums]]
     membership: Callable[[], Floats]
 
 
@@ -68,13 +68,13 @@ def _recipe(subject: Subject, kind: str) -> tuple[Callable[..., None], tuple[Any
         case "selection":
             return draw_selection, (model,), 2.8
         case "balance":
-            table = balance_table(model, subject.surveys())
+            table = balance_table(model, subject.all_sums())
             return draw_balance, (table,), balance_height(table)
         case "overlap":
-            return clusters.draw_overlap, (model, subject.surveys()), max(0.8 + 0.6 * count, 1.9)
+            return clusters.draw_overlap, (model, subject.all_sums()), max(0.8 + 0.6 * count, 1.9)
         case "membership":
-            return clusters.draw_membership, (model, subject.surveys()), max(0.8 + 0.4 * count, 1.7)
+            return clusters.draw_membership, (model, subject.all_sums()), max(0.8 + 0.4 * count, 1.7)
         case "profiles":
             rows = min(len(model.schema.columns) + 2, clusters.MOST_PROFILED)
-            return clusters.draw_profiles, (model, subject.surveys()), max(0.8 + 0.32 * rows, 3)
+            return clusters.draw_profiles, (model, subject.all_sums()), max(0.8 + 0.32 * rows, 3)
     return draw_map, (model, subject.membership), 5.5

@@ -56,7 +56,7 @@ def numbers_of(sample: Sample, most: int) -> tuple[Floats, Floats, Floats]:
     y, t = sample.outcome[rows], sample.dose[rows]
     columns = [c.values[rows] if c.level is None else c.values[rows] == c.level for c in sample.covariates]
     x = np.array(columns, float).reshape(len(columns), len(y)).T
-    plain = {"paper": True, "allowed": [1], "specification": {"with_covariates": False}, "family": 0}
+    plain = {"clusterer": "mixture", "allowed": [1], "estimator": "gps_terms", "powers": [(1, 0), (0, 1)], "family": 0}
     used = analyse(sample, plain, 1, None)._model.summary["scaling"]["covariates"]
     return y, t, x[:, [covariate["source"] for covariate in used]]
 

@@ -24,7 +24,7 @@ def facts(model: Model) -> dict[str, Any]:
         "mixture": bool(model.summary["assignment"]["mixture"]),
         "earlier_fit": "earlier" in settings,
         "chosen": len(model.summary["selection"]) > 1,
-        "with_covariates": settings["specification"]["with_covariates"],
+        "with_covariates": settings["estimator"] == "regression",
         "terms": _terms(model),
         "dose_model": model.dose_model.name.replace("_", " ").replace("sqrt", "square-root normal"),
         "trim": settings["trim"],
@@ -34,13 +34,13 @@ def facts(model: Model) -> dict[str, Any]:
 
 def call(model: Model) -> str:
     settings = model.settings
-    is_baseline = settings["specification"].get("corrected_spread", False)
+    is_baseline = settings["estimator"] == "hirano_imbens"
     options = _columns(model) | {"terms": _terms(model), "dose_model": model.dose_model.name}
     options["trim"] = tuple(settings["trim"]) if isinstance(settings["trim"], list) else settings["trim"]
     if not is_baseline:
         allowed = settings["allowed"]
         options["clusters"] = allowed[0] if len(allowed) == 1 else allowed or "auto"
-        options["method"] = "paper" if settings["paper"] else "mixture"
+        options["method"] = "paper" if settings["estimator"] == "gps_terms" else "mixture"
         options["start"] = _Variable("start") if settings["start"] else None
         options |= settings["limits"] | {"seed": settings["seed"]}
     file = settings.get("file", {"name": _Variable("data"), "options": {}})
@@ -59,5 +59,5 @@ def _columns(model: Model) -> dict[str, Any]:
 
 
 def _terms(model: Model) -> list[str] | None:
-    powers, names = model.settings["specification"]["powers"], {pair: name for name, pair in TERMS.items()}
+    powers, names = model.settings["powers"], {pair: name for name, pair in TERMS.items()}
     return None if powers is None else [names[dose, gps] for dose, gps in powers]

@@ -78,11 +78,11 @@ def _details(model: Model) -> dict[str, Any]:
 
 
 def _checks(subject: Subject) -> dict[str, Any]:
-    model, surveys = subject.model, subject.surveys()
+    model, all_sums = subject.model, subject.all_sums()
     return {
-        "balance": balance_table(model, surveys),
-        "overlap": overlap_table(model, surveys),
-        "profiles": profile_table(model, surveys),
+        "balance": balance_table(model, all_sums),
+        "overlap": overlap_table(model, all_sums),
+        "profiles": profile_table(model, all_sums),
         "limit": BALANCED,
     }
 

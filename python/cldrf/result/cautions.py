@@ -18,7 +18,7 @@ _WEAK_EVIDENCE = 10  # in BIC
 
 
 def cautions(model: Model) -> list[str]:
-    checks = (_ending, _method, _separation, _level_only, _piles, _support, _input)
+    checks = (_ending, _method, _separation, _level_only, _point_masses, _support, _input)
     return [caution for check in checks for caution in check(model)]
 
 
@@ -46,7 +46,7 @@ def _method(model: Model) -> Iterator[str]:
         )
     if "earlier" in model.settings and not model.summary["assignment"]["mixture"] and not model.groups:
         yield "The intervals take the earlier fit's memberships as known."
-    if not model.settings["specification"]["with_covariates"] and model.schema.columns:
+    if model.settings["estimator"] != "regression" and model.schema.columns:
         yield (
             "This outcome model sees the covariates only through the generalised propensity score. Where they also "
             "move the outcome, the curves can be biased beyond their intervals."
@@ -63,7 +63,7 @@ def _separation(model: Model) -> Iterator[str]:
     for row in tried:
         if row is not chosen and row["distinct"] and row["criterion"] < chosen["criterion"] + _WEAK_EVIDENCE:
             yield f"The number of clusters is uncertain: {row['clusters']} fits nearly as well. Check with bootstrap()."
-    if weak := [c for c, cluster in enumerate(model.clusters) if cluster["headcount"]["certainty"] < _WEAK_CERTAINTY]:
+    if weak := [c for c, cluster in enumerate(model.clusters) if cluster["size"]["certainty"] < _WEAK_CERTAINTY]:
         yield (
             f"Separation is weak for {name_clusters(model, weak)}: many rows could belong to another cluster. "
             "The intervals allow for that, but a single row's label is unsure."
@@ -86,18 +86,18 @@ def _middle(doses: Floats) -> Floats:
     return np.quantile(doses, [0.2, 0.5, 0.8])
 
 
-def _piles(model: Model) -> Iterator[str]:
+def _point_masses(model: Model) -> Iterator[str]:
     if not (mixture := model.summary["assignment"]["mixture"]):
         return
     recording = mixture["form"]["recording"]
-    if piles := recording["piles"]:
+    if masses := recording["point_masses"]:
         yield (
-            f"Many rows have {model.schema.outcome} exactly {_outcomes(model, piles)}, which says little about their "
+            f"Many rows have {model.schema.outcome} exactly {_outcomes(model, masses)}, which says little about their "
             "cluster. The intervals span the ways in which the clusters could share those rows."
         )
-    if cuts := [cut["value"] for cut in recording.get("cuts", [])]:  # format 1 has none
+    if limits := [cut["value"] for cut in recording.get("censoring", [])]:  # format 1 has none
         yield (
-            f"{model.schema.outcome} looks cut off at {_outcomes(model, cuts)}, and the rows there are placed on that "
+            f"{model.schema.outcome} looks cut off at {_outcomes(model, limits)}, and the rows there are placed on that "
             "assumption. The curves are of the outcome as recorded."
         )
 
@@ -109,7 +109,7 @@ def _outcomes(model: Model, standardised: list[float]) -> str:
 
 def _support(model: Model) -> Iterator[str]:
     clusters, whole = range(len(model.clusters)), model.grid()
-    if few := [c for c in clusters if model.clusters[c]["headcount"]["effective"] < _FEW_ROWS]:
+    if few := [c for c in clusters if model.clusters[c]["size"]["effective"] < _FEW_ROWS]:
         yield f"Support is thin in {name_clusters(model, few)}: with under {_FEW_ROWS} rows, intervals are rough."
     if narrow := [c for c in clusters if model.supported(c, whole).mean() < _NARROW_SUPPORT]:
         yield f"Support covers only part of the doses in {name_clusters(model, narrow)}. The rest is extrapolated."

@@ -12,7 +12,7 @@ from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.dose_models import FAMILIES
 from cldrf.result import intervals
-from cldrf.result.model import Model, Units
+from cldrf.result.model import Model, Standardisation
 from cldrf.result.tables import Columns, by_cluster
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # A sum of products of the user's variables. A product is a tuple of (slot, name), so equal names stay apart.
 Polynomial = dict[tuple[tuple[int, str], ...], float]
-Variables = dict[int, tuple[str, Units]]
+Variables = dict[int, tuple[str, Standardisation]]
 
 
 def coefficient_table(model: Model, level: float) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def _cluster_rows(model: Model, cluster: dict[str, Any], covariance: Floats, lev
     terms = [_times(_expand(term["first"], variables), _expand(term["second"], variables)) for term in cluster["terms"]]
     slots = [-1, *range(core.SLOTS["covariates"], core.SLOTS["covariates"] + spread - 1)]
     linear = [_expand({"slot": slot, "power": 1, "origin": 0}, variables) for slot in slots]
-    predictor = Units(**dose["law"]["predictor"])
+    predictor = Standardisation(**dose["law"]["predictor"])
     rows = [
         *(
             ("outcome", *row)
@@ -62,11 +62,11 @@ def _variables(model: Model) -> Variables:
     slots, dose, law = core.SLOTS, model.schema.dose, model.clusters[0]["curve"]["dose"]["law"]
     variables = {
         slots["dose"]: (dose, model.dose),
-        slots["expected"]: (f"expected({model.dose_model.link.format(dose)})", Units(**law["predictor"])),
-        slots["gps"]: ("gps", Units(0, law["gps_unit"])),
+        slots["expected"]: (f"expected({model.dose_model.link.format(dose)})", Standardisation(**law["predictor"])),
+        slots["gps"]: ("gps", Standardisation(0, law["gps_unit"])),
     }
     for slot, covariate in enumerate(model.summary["scaling"]["covariates"], slots["covariates"]):
-        variables[slot] = (model.schema.columns[covariate["source"]], Units(**covariate["units"]))
+        variables[slot] = (model.schema.columns[covariate["source"]], Standardisation(**covariate["standardisation"]))
     return variables
 
 
@@ -93,7 +93,7 @@ def _times(first: Polynomial, second: Polynomial) -> Polynomial:
 
 
 def _rows(
-    terms: list[Polynomial], values: Floats, covariance: Floats, response: Units
+    terms: list[Polynomial], values: Floats, covariance: Floats, response: Standardisation
 ) -> list[tuple[str, float, float]]:
     """Name, estimate and standard error of each product in the sum of values × terms."""
     loadings: defaultdict[Any, Floats] = defaultdict(lambda: np.zeros(len(terms)))

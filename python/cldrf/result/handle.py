@@ -62,7 +62,7 @@ class Handle:
         arrays = self.arrays
         if model.settings["start"] and arrays.labels is None:
             arrays = replace(arrays, labels=self._placed(model).astype(np.int32))
-        if model.settings["paper"] and arrays.state is None:
+        if model.settings["clusterer"] == "paper" and arrays.state is None:
             state_of = np.argsort(model.summary["assignment"]["cluster_of"]).astype(np.uint8)
             arrays = replace(arrays, state=state_of[self._placed(model)])
         return arrays

@@ -28,7 +28,7 @@ _FARTHEST_DOSE = 1e30  # deviations; beyond it a curve's variance overflows
 
 
 @dataclass(frozen=True)
-class Units:
+class Standardisation:
     centre: float
     scale: float
 
@@ -43,7 +43,7 @@ def grid_over(supports: list[tuple[float, float]]) -> Floats:
     return np.linspace(min(low for low, _ in supports), max(high for _, high in supports), _GRID)
 
 
-def checked_doses(doses: ArrayLike, units: Units) -> Floats:
+def checked_doses(doses: ArrayLike, units: Standardisation) -> Floats:
     try:
         grid = np.atleast_1d(np.asarray(doses, np.float64))
     except (TypeError, ValueError):
@@ -90,12 +90,12 @@ class Model:
         return list(self.summary["clusters"])
 
     @cached_property
-    def outcome(self) -> Units:
-        return Units(**self.summary["scaling"]["outcome"])
+    def outcome(self) -> Standardisation:
+        return Standardisation(**self.summary["scaling"]["outcome"])
 
     @cached_property
-    def dose(self) -> Units:
-        return Units(**self.summary["scaling"]["dose"])
+    def dose(self) -> Standardisation:
+        return Standardisation(**self.summary["scaling"]["dose"])
 
     @cached_property
     def dose_model(self) -> DoseModel:
@@ -189,7 +189,7 @@ class Model:
     def _standard_curve(self, cluster: int, doses: Floats) -> Linear:
         curve = self.clusters[cluster]["curve"]
         gradient = core.curve_gradient(curve, doses)
-        return Linear(gradient[:, : len(curve["heights"])] @ curve["heights"], {cluster: gradient})
+        return Linear(gradient[:, : len(curve["coefficients"])] @ curve["coefficients"], {cluster: gradient})
 
     def _covariance(self, a: int, b: int) -> Floats:
         if a < b:

@@ -18,7 +18,7 @@ from cldrf.errors import InputError
 from cldrf.output import replacing
 from cldrf.result.model import Model
 
-FORMAT = 2  # adds cuts and coarse logarithms to the mixture. A document without them has none, so needs no migration
+FORMAT = 2  # adds limits and coarse logarithms to the mixture. A document without them has none, so needs no migration
 _DOCUMENT = "fit.json"
 _DAMAGE = (
     zipfile.BadZipFile,

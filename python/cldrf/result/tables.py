@@ -68,7 +68,7 @@ def selection_table(model: Model) -> pd.DataFrame:
     kinds = {"clusters": int, "criterion": float, "components": int, "distinct": bool}
     table = pd.DataFrame(model.summary["selection"], columns=list(kinds)).astype(kinds)
     table["chosen"] = table["clusters"] == len(model.clusters)
-    return table.drop(columns=["components", "distinct"]) if model.settings["paper"] else table
+    return table.drop(columns=["components", "distinct"]) if model.settings["clusterer"] == "paper" else table
 
 
 def label_table(labels: NDArray[np.int64], membership: Floats, first: int = 0) -> pd.DataFrame:

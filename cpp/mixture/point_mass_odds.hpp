@@ -4,18 +4,19 @@
 
 namespace cldrf {
 
-// What may move the odds of lying on a pile in all components alike.
-Terms pile_terms(Index covariates);
+// What may move the odds of lying at a point mass in all components alike.
+Terms point_mass_terms(Index covariates);
 
-// The pile's distance from a component's mean, in scales. `step` must have seen the pile as the row's outcome.
-Strip pile_distance(const Posterior& step, Index component);
+// The point mass's distance from a component's mean, in scales. `step` must have seen the point mass as the row's
+// outcome.
+Strip point_mass_distance(const Posterior& step, Index component);
 
 // `pull` holds the coefficients of the signed and of the absolute distance.
-Strip pile_odds(const Strip& log_odds, const double* pull, const Strip& distance);
+Strip point_mass_odds(const Strip& log_odds, const double* pull, const Strip& distance);
 
-// The odds that a row lies on one pile rather than on none: each component's odds, weighted by the gate.
+// The odds that a row lies at one point mass rather than at none: each component's odds, weighted by the gate.
 // Coefficients: each cluster's share, the two of the pull, then the intercept, the dose, its square and the covariates.
-class PileOdds {
+class PointMassOdds {
  public:
   struct Fit {
     Vector coefficients;
@@ -23,7 +24,7 @@ class PileOdds {
     double deviance;
   };
 
-  PileOdds(const Sample& sample, const Mixture& mixture, const Indices& cluster_of, Index pile);
+  PointMassOdds(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of, Index mass);
 
   Index pull_at() const { return clusters_; }
   Index intercept_at() const { return clusters_ + 2; }
@@ -36,7 +37,7 @@ class PileOdds {
 
  private:
   struct Chunk {
-    Strip piled, weight;
+    Strip at_mass, weight;
     Strips prior, distance, terms;
   };
 

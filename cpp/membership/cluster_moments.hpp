@@ -8,7 +8,7 @@
 namespace cldrf {
 
 // The first pass over the clusters: who is in each, and the sums for its dose model.
-struct CensusPass final : Pass {
+struct ClusterMomentPass final : Pass {
   Assignment assignment;
   Histogram histogram;
   CLDRF_FIELDS(assignment, histogram)
@@ -16,7 +16,7 @@ struct CensusPass final : Pass {
   Sums sum(Blocks& blocks) const override;
 };
 
-struct Headcount {
+struct ClusterSize {
   double rows = 0;       // the sum of memberships
   double weight = 0;     // and of weighted memberships
   double effective = 0;  // rows, given unequal weights
@@ -25,12 +25,12 @@ struct Headcount {
   CLDRF_FIELDS(rows, weight, effective, mean_outcome, certainty)
 };
 
-struct Census {
-  Headcount headcount;
+struct ClusterMoments {
+  ClusterSize size;
   Matrix gram;  // of dose_terms()
   Distribution doses;
 };
 
-std::vector<Census> take_census(const Rows& rows, const Assignment& assignment, const Histogram& histogram);
+std::vector<ClusterMoments> cluster_moments(const Rows& rows, const Assignment& assignment, const Histogram& histogram);
 
 }  // namespace cldrf

@@ -10,8 +10,8 @@ from cldrf.result import AnyHandle, Model
 
 
 @dataclass(frozen=True)
-class Survey:
-    """One cluster's sums, as cpp/diagnostics/survey.hpp describes them."""
+class BalanceSums:
+    """One cluster's sums, as cpp/diagnostics/balance.hpp describes them."""
 
     gram: Floats
     balanced_gram: Floats
@@ -21,7 +21,7 @@ class Survey:
     placebo: Floats
 
 
-def take_survey(model: Model, handle: AnyHandle) -> list[Survey]:
+def balance_sums(model: Model, handle: AnyHandle) -> list[BalanceSums]:
     with progress() as show:
         rows = handle.source(model, show)
-        return [Survey(**sums) for sums in core.survey(model.summary, rows, handle.threads)]
+        return [BalanceSums(**sums) for sums in core.balance_sums(model.summary, rows, handle.threads)]

@@ -1,6 +1,6 @@
-#include "mixture/piles.hpp"
+#include "mixture/point_masses.hpp"
 
-#include "mixture/pile_odds.hpp"
+#include "mixture/point_mass_odds.hpp"
 
 namespace cldrf {
 namespace {
@@ -8,17 +8,17 @@ namespace {
 constexpr double kShareBonus = 4;  // a cluster's own share is the explanation preferred, other things equal
 constexpr double kPlausible = 3.84;
 constexpr double kMisfit = 0.004;  // deviance per row that the odds' rough form could cost any explanation
-constexpr double kWidestTilt = 10;
+constexpr double kWidestLogOdds = 10;
 
-Tilt tilt_of(const PileOdds& odds, const Vector& coefficients, const Indices& cluster_of) {
+LogOdds log_odds_of(const PointMassOdds& odds, const Vector& coefficients, const Indices& cluster_of) {
   return {coefficients(cluster_of),
           {coefficients[odds.pull_at()], coefficients[odds.pull_at() + 1]},
           coefficients.tail(coefficients.size() - odds.intercept_at())};
 }
 
-double bic_of(const PileOdds::Fit& fit, double rows) { return fit.deviance + std::log(rows) * count_of(fit.free); }
+double bic_of(const PointMassOdds::Fit& fit, double rows) { return fit.deviance + std::log(rows) * count_of(fit.free); }
 
-PileOdds::Fit best_explanation(const PileOdds& odds, double rows) {
+PointMassOdds::Fit best_explanation(const PointMassOdds& odds, double rows) {
   const double penalty = std::log(rows);
   const auto alike = odds.select({odds.intercept_at()}, penalty);
   Indices shares{odds.intercept_at()};
@@ -28,7 +28,7 @@ PileOdds::Fit best_explanation(const PileOdds& odds, double rows) {
 }
 
 // The ends of the profile-likelihood interval for one cluster's share, when dose and covariates may also move the odds.
-std::array<Vector, 2> plausible_range(const PileOdds& odds, Vector start, Index cluster, double rows) {
+std::array<Vector, 2> plausible_range(const PointMassOdds& odds, Vector start, Index cluster, double rows) {
   const double plausible = std::sqrt(kPlausible + kMisfit * rows);
   const Index reference = cluster == 0 ? 1 : 0;
   Indices free;
@@ -37,16 +37,16 @@ std::array<Vector, 2> plausible_range(const PileOdds& odds, Vector start, Index 
   }
   Indices with_share = free;
   with_share.push_back(cluster);
-  const PileOdds::Fit centre = odds.fit(std::move(start), with_share);
+  const PointMassOdds::Fit centre = odds.fit(std::move(start), with_share);
   std::array<Vector, 2> ends;
   for (const int side : {0, 1}) {
-    PileOdds::Fit inner = centre;
+    PointMassOdds::Fit inner = centre;
     ends[side] = centre.coefficients;
-    for (double offset = 0.25; offset < 2 * kWidestTilt; offset *= 1.7) {
+    for (double offset = 0.25; offset < 2 * kWidestLogOdds; offset *= 1.7) {
       Vector moved = inner.coefficients;
       moved[cluster] = centre.coefficients[cluster] + (side == 0 ? -offset : offset);
-      const PileOdds::Fit outer = odds.fit(moved, free);
-      const auto height = [&](const PileOdds::Fit& fit) {
+      const PointMassOdds::Fit outer = odds.fit(moved, free);
+      const auto height = [&](const PointMassOdds::Fit& fit) {
         return std::sqrt(std::max(fit.deviance - centre.deviance, 0.0));
       };
       const double reach =
@@ -61,33 +61,36 @@ std::array<Vector, 2> plausible_range(const PileOdds& odds, Vector start, Index 
 
 }  // namespace
 
-Piles fit_piles(const Sample& sample, const Mixture& mixture, const Indices& cluster_of) {
+PointMasses fit_point_masses(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of) {
   const Index clusters = std::ranges::max(cluster_of) + 1;
-  Piles piles;
-  for (Index pile = 0; pile < count_of(mixture.form.recording.piles); ++pile) {
-    const PileOdds odds(sample, mixture, cluster_of, pile);
+  PointMasses point_masses;
+  for (Index mass = 0; mass < count_of(mixture.form.recording.point_masses); ++mass) {
+    const PointMassOdds odds(sample, mixture, cluster_of, mass);
     const Vector best = best_explanation(odds, sample.weight()).coefficients;
-    piles.tilts.push_back(tilt_of(odds, best, cluster_of));
+    point_masses.log_odds.push_back(log_odds_of(odds, best, cluster_of));
     // With two clusters, one's gain is the other's loss.
     for (Index cluster = clusters == 2 ? 1 : 0; cluster < clusters; ++cluster) {
       const auto [low, high] = plausible_range(odds, best, cluster, sample.weight());
-      piles.doubts.push_back({pile, {tilt_of(odds, low, cluster_of), tilt_of(odds, high, cluster_of)}});
+      point_masses.profile_bounds.push_back(
+          {mass, {log_odds_of(odds, low, cluster_of), log_odds_of(odds, high, cluster_of)}});
     }
   }
-  return piles;
+  return point_masses;
 }
 
-double cost_of_pile(const Sample& sample, const Mixture& mixture, const Indices& cluster_of, Index pile) {
-  const PileOdds odds(sample, mixture, cluster_of, pile);
+double cost_of_point_mass(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of, Index mass) {
+  const PointMassOdds odds(sample, mixture, cluster_of, mass);
 
   return bic_of(best_explanation(odds, sample.weight()), sample.weight());
 }
 
-void place_piled(const Posterior& step, const Block& block, double pile, const Tilt& tilt, Strips& posterior) {
-  const auto on_pile = block[kOutcome] == pile;
+void place_point_mass(const Posterior& step, const Block& block, double mass, const LogOdds& log_odds,
+                      Strips& posterior) {
+  const auto at_mass = block[kOutcome] == mass;
   for (Index k = 0; k < count_of(posterior); ++k) {
-    const Strip odds = pile_odds(Strip::Constant(tilt.shares[k]), tilt.pull.data(), pile_distance(step, k));
-    posterior[k] = on_pile.select(step.components[k].prior * odds, posterior[k]);
+    const Strip odds =
+        point_mass_odds(Strip::Constant(log_odds.shares[k]), log_odds.pull.data(), point_mass_distance(step, k));
+    posterior[k] = at_mass.select(step.components[k].prior * odds, posterior[k]);
   }
   normalise(posterior);
 }

@@ -1,15 +1,15 @@
-#include "diagnostics/survey.hpp"
+#include "diagnostics/balance.hpp"
 
 #include <deque>
 
 #include "algebra/least_squares.hpp"
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf {
 namespace {
 
-enum SurveySum { kPlainGram, kBalancedGram, kSquaredWeights, kSureness, kTermGram, kTermCross, kTermRise, kLowThird };
-constexpr Index kSurveySums = kLowThird + 3;
+enum BalanceSum { kPlainGram, kBalancedGram, kSquaredWeights, kSureness, kTermGram, kTermCross, kTermRise, kLowThird };
+constexpr Index kBalanceSums = kLowThird + 3;
 constexpr Index kTenths = 10;
 
 // The cluster's average GPS at the row's dose, over the row's own. Its mean is one, and the cap at the root of the
@@ -21,13 +21,13 @@ Strip stabilised_weight(const Cluster& cluster, const Block& block) {
     cluster.curve.dose.density(block[kDose], Strip::Constant(expected.nodes[node]), gps);
     average += expected.weights[node] * gps;
   }
-  return (average / (block[kGps] + 1e-300)).max(0.0).min(std::sqrt(cluster.headcount.effective));
+  return (average / (block[kGps] + 1e-300)).max(0.0).min(std::sqrt(cluster.size.effective));
 }
 
 // Rows tied on a boundary between thirds count on both sides of it, so that no third is empty.
 void add_thirds(const Cluster& cluster, const Block& block, const Strip& weight, Matrix* thirds) {
-  const Vector& anchors = cluster.curve.anchors;
-  const Histogram histogram{{anchors.mean(), anchors.maxCoeff() - anchors.mean()}};
+  const Vector& expected_knots = cluster.curve.expected_knots;
+  const Histogram histogram{{expected_knots.mean(), expected_knots.maxCoeff() - expected_knots.mean()}};
   const double bounds[] = {-INFINITY, cluster.dose_percentiles[32], cluster.dose_percentiles[66], INFINITY};
   for (Index third = 0; third < 3; ++third) {
     const auto inside = block[kDose] >= bounds[third] - 1e-9 && block[kDose] <= bounds[third + 1] + 1e-9;
@@ -55,7 +55,7 @@ void add_placebo(const Cluster& cluster, Design& terms, Block& block, const Stri
   }
 }
 
-Survey survey_of(const Matrix* own) {
+BalanceSums balance_of(const Matrix* own) {
   Matrix expected(6, own[kLowThird].cols());
   expected << own[kLowThird], own[kLowThird + 1], own[kLowThird + 2];
   const Vector influence = Cholesky(symmetric(own[kTermGram])).solve(own[kTermRise] / (own[kPlainGram](0, 0) + 1e-300));
@@ -69,11 +69,11 @@ Survey survey_of(const Matrix* own) {
 
 }  // namespace
 
-Sums SurveyPass::sum(Blocks& blocks) const {
+Sums BalancePass::sum(Blocks& blocks) const {
   Sums sums;
   std::deque<Design> designs;
   Members members(assignment, blocks, [&](Index c, Block& block) {
-    Matrix* own = &sums[c * kSurveySums];
+    Matrix* own = &sums[c * kBalanceSums];
     apply(clusters[c].curve.dose, block);
     const Strip weight = block[kWeight] * block[kShare], inverse = stabilised_weight(clusters[c], block);
     Columns columns = dose_design(block);
@@ -96,21 +96,22 @@ Sums SurveyPass::sum(Blocks& blocks) const {
   return sums;
 }
 
-std::vector<Survey> survey(const Rows& rows, const Summary& summary) {
-  SurveyPass pass;
+std::vector<BalanceSums> balance_sums(const Rows& rows, const Summary& summary) {
+  BalancePass pass;
   pass.assignment = summary.assignment;
   pass.clusters = summary.clusters;
   const Sums sums = rows.sum(pass);
-  std::vector<Survey> surveys;
-  for (Index c = 0; c < count_of(summary.clusters); ++c) surveys.push_back(survey_of(&sums[c * kSurveySums]));
-  return surveys;
+  std::vector<BalanceSums> balances;
+  for (Index c = 0; c < count_of(summary.clusters); ++c) balances.push_back(balance_of(&sums[c * kBalanceSums]));
+  return balances;
 }
 
 std::vector<Matrix> dose_grams(Source& source, const Assignment& assignment) {
-  Scaling scaling = scaling_of(draw_sample(source, 0));
-  for (Covariate& covariate : scaling.covariates) covariate.units.scale *= covariate.binary ? 2 : 1;
+  Scaling scaling = scaling_of(draw_subsample(source, 0));
+  for (Covariate& covariate : scaling.covariates) covariate.standardisation.scale *= covariate.binary ? 2 : 1;
   std::vector<Matrix> grams;
-  for (const Census& census : take_census({source, scaling}, assignment, {})) grams.push_back(census.gram);
+  for (const ClusterMoments& moments : cluster_moments({source, scaling}, assignment, {}))
+    grams.push_back(moments.gram);
   return grams;
 }
 

@@ -1,20 +1,20 @@
-#include "membership/census.hpp"
+#include "membership/cluster_moments.hpp"
 
 namespace cldrf {
 namespace {
 
-enum CensusSum { kTotals, kDoseGram, kDoseBins, kCensusSums };
+enum ClusterMomentSum { kTotals, kDoseGram, kDoseBins, kClusterMomentSums };
 
 }  // namespace
 
-Sums CensusPass::sum(Blocks& blocks) const {
+Sums ClusterMomentPass::sum(Blocks& blocks) const {
   const Index size = blocks.block().covariates + 2;
   Sums sums;
   for (Index c = 0; c < assignment.clusters(); ++c) {
     sums.insert(sums.end(), {Matrix::Zero(4, 1), Matrix::Zero(size, size), Histogram::empty()});
   }
   Members(assignment, blocks, [&](Index cluster, Block& block) {
-    Matrix* own = &sums[cluster * kCensusSums];
+    Matrix* own = &sums[cluster * kClusterMomentSums];
     const Strip weight = block[kWeight] * block[kShare];
     own[kTotals] += Eigen::Vector4d(block[kShare].head(block.rows).sum(), (weight * block[kWeight]).sum(),
                                     (weight * block[kOutcome]).sum(), (weight * block[kShare]).sum());
@@ -26,22 +26,23 @@ Sums CensusPass::sum(Blocks& blocks) const {
   return sums;
 }
 
-std::vector<Census> take_census(const Rows& rows, const Assignment& assignment, const Histogram& histogram) {
-  CensusPass pass;
+std::vector<ClusterMoments> cluster_moments(const Rows& rows, const Assignment& assignment,
+                                            const Histogram& histogram) {
+  ClusterMomentPass pass;
   pass.assignment = assignment;
   pass.histogram = histogram;
   const Sums sums = rows.sum(pass);
-  std::vector<Census> censuses;
+  std::vector<ClusterMoments> all_moments;
   for (Index c = 0; c < assignment.clusters(); ++c) {
-    const Matrix* own = &sums[c * kCensusSums];
+    const Matrix* own = &sums[c * kClusterMomentSums];
     const Matrix& totals = own[kTotals];
     const double weight = own[kDoseGram](0, 0) + 1e-300;
-    censuses.push_back(
+    all_moments.push_back(
         {{totals(0), weight, weight / (totals(1) + 1e-300) * weight, totals(2) / weight, totals(3) / weight},
          symmetric(own[kDoseGram]),
          Distribution(own[kDoseBins])});
   }
-  return censuses;
+  return all_moments;
 }
 
 }  // namespace cldrf

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "analysis/summary.hpp"
+#include "pipeline/summary.hpp"
 
 namespace cldrf {
 
 // The one pass behind balance, overlap and profiles.
-struct SurveyPass final : Pass {
+struct BalancePass final : Pass {
   Assignment assignment;
   std::vector<Cluster> clusters;
   CLDRF_FIELDS(assignment, clusters)
@@ -14,7 +14,7 @@ struct SurveyPass final : Pass {
 };
 
 // One cluster's rows, weighted by membership.
-struct Survey {
+struct BalanceSums {
   Matrix gram;           // of the intercept, the covariates and the dose
   Matrix balanced_gram;  // the same, weighted by the inverse of the GPS as well
   double effective = 0;  // rows, under those weights
@@ -24,7 +24,7 @@ struct Survey {
   CLDRF_FIELDS(gram, balanced_gram, effective, expected, sureness, placebo)
 };
 
-std::vector<Survey> survey(const Rows& rows, const Summary& summary);
+std::vector<BalanceSums> balance_sums(const Rows& rows, const Summary& summary);
 
 // Each cluster's Gram matrix of the intercept, the covariates and the dose, for estimators that have no Summary.
 // Columns are standardised, but indicators keep their scale, so that those of a category still add up.

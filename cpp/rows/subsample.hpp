@@ -5,14 +5,14 @@
 namespace cldrf {
 
 // Searches run on this many rows at most.
-inline constexpr Index kSampleRows = 20000;
+inline constexpr Index kSubsampleRows = 20000;
 
 // Rows spread evenly over the source, at positions that do not depend on how it is partitioned. They are sorted by
 // their values, so a search on all of a small table does not depend on its row order.
-Table draw_sample(Source& source, std::uint64_t seed, Index most = kSampleRows);
+Table draw_subsample(Source& source, std::uint64_t seed, Index most = kSubsampleRows);
 
 // A sample in memory, with the means to pass over it.
-struct Sample {
+struct Subsample {
   Table table;
   const Scaling& scaling;
   Runtime& runtime;
@@ -27,6 +27,6 @@ struct Sample {
 };
 
 // At most `most` rows, evenly spaced.
-Sample spaced_rows(const Sample& sample, Index most);
+Subsample spaced_rows(const Subsample& sample, Index most);
 
 }  // namespace cldrf

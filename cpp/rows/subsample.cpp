@@ -1,4 +1,4 @@
-#include "rows/sample.hpp"
+#include "rows/subsample.hpp"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ Table sorted_by_value(const Table& table) {
 
 }  // namespace
 
-Table draw_sample(Source& source, std::uint64_t seed, Index most) {
+Table draw_subsample(Source& source, std::uint64_t seed, Index most) {
   const Index all = source.count(), size = std::min(all, most);
   Random random(seed, 0);
   Indices positions(size);
@@ -36,21 +36,21 @@ Table draw_sample(Source& source, std::uint64_t seed, Index most) {
   return sorted_by_value(source.pick(positions));
 }
 
-double Sample::weight() const { return column(kWeight).sum(); }
+double Subsample::weight() const { return column(kWeight).sum(); }
 
-Array Sample::column(Index slot) const {
+Array Subsample::column(Index slot) const {
   if (slot == kWeight)
     return table.weights ? Array(values_of({table.weights}, count()) * scaling.weight) : Array::Ones(count());
-  const auto standard = [&](const Variable& variable, const Units& units) -> Array {
-    return units.standardise(values_of(variable, count()));
+  const auto standard = [&](const Variable& variable, const Standardisation& standardisation) -> Array {
+    return standardisation.standardise(values_of(variable, count()));
   };
   if (slot == kOutcome) return standard(table.outcome, scaling.outcome);
   if (slot == kDose) return standard(table.dose, scaling.dose);
   const Covariate& covariate = scaling.covariates[slot - kCovariates];
-  return standard(table.covariates[covariate.source], covariate.units);
+  return standard(table.covariates[covariate.source], covariate.standardisation);
 }
 
-Sample spaced_rows(const Sample& sample, Index most) {
+Subsample spaced_rows(const Subsample& sample, Index most) {
   if (sample.count() <= most) return sample;
   Indices rows(most);
   for (Index i = 0; i < most; ++i) rows[i] = (2 * i + 1) * sample.count() / (2 * most);

@@ -6,13 +6,18 @@
 
 namespace cldrf {
 
-// All that a fit knows, in standardised units. It holds no row, and its size does not grow with their number.
-struct Summary {
-  Scaling scaling;
+// What a clusterer finds. As it stands, it has all rows in one cluster.
+struct Clustering {
   Assignment assignment;
   std::optional<PaperModel> paper;
   std::vector<Tried> selection;
   Run run;
+  bool numbered = false;  // if not, the clusters are then numbered by rising mean outcome
+};
+
+// All that a fit knows, in standardised units. It holds no row, and its size does not grow with their number.
+struct Summary : Clustering {
+  Scaling scaling;
   std::vector<Cluster> clusters;
   Covariance covariance;
   CLDRF_FIELDS(scaling, assignment, paper, selection, run, clusters, covariance)

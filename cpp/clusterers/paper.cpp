@@ -1,6 +1,6 @@
-#include "analysis/paper_clusters.hpp"
-
+// Algorithm 1 of Cerqua, Di Stefano and Mattera (2024).
 #include "paper/search.hpp"
+#include "pipeline/stages.hpp"
 
 namespace cldrf {
 namespace {
@@ -8,10 +8,10 @@ namespace {
 // Among many rows a few change cluster for ever.
 constexpr double kPaperToleranceAtScale = 1e-6;
 
-}  // namespace
-
-void find_paper_clusters(const Study& study, const Options& options, Summary& summary) {
-  const Terms terms = named_terms(options.specification.powers.value(), study.rows.scaling.dose);
+Clustering paper_clusters(const Study& study, const Options& options) {
+  Clustering clustering;
+  if (options.allowed == Indices{1}) return clustering;
+  const Terms terms = named_terms(options.powers.value(), study.rows.scaling.dose);
   Limits limits = options.limits;
   if (study.sampled() && !limits.tol) limits.tol = kPaperToleranceAtScale;
   SeedPass start;
@@ -20,7 +20,7 @@ void find_paper_clusters(const Study& study, const Options& options, Summary& su
     const PaperChoice choice = search_paper(study.sample, terms, options.allowed, limits, options.seed, options.family);
     start.model = study.sampled() ? choice.best : choice.start;
     start.clusters = count_of(choice.best.doses);
-    summary.selection = choice.selection;
+    clustering.selection = choice.selection;
   }
   study.sample.runtime.announce("Fitting all rows");
   const PaperFit fit = run_paper(study.rows, start, terms, limits, options.family);
@@ -29,9 +29,13 @@ void find_paper_clusters(const Study& study, const Options& options, Summary& su
                      std::to_string(least_paper_rows(terms, study.rows.scaling)) +
                      ". Ask for fewer clusters or covariates.");
   }
-  summary.assignment = by_labels(start.clusters, kState);
-  summary.paper = fit.model;
-  summary.run = fit.run;
+  clustering.assignment = by_labels(start.clusters, kState);
+  clustering.paper = fit.model;
+  clustering.run = fit.run;
+  return clustering;
 }
 
+const Registered<Clusterer> kPaperClusterer("paper", paper_clusters);
+
+}  // namespace
 }  // namespace cldrf

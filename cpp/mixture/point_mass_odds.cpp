@@ -1,4 +1,4 @@
-#include "mixture/pile_odds.hpp"
+#include "mixture/point_mass_odds.hpp"
 
 #include "algebra/least_squares.hpp"
 #include "algebra/stepwise.hpp"
@@ -9,7 +9,7 @@ namespace {
 constexpr double kOddsRidge = 0.01;
 constexpr int kMostScoringSteps = 30;
 constexpr double kMostLogOdds = 100;
-constexpr double kFarthestPile = 6;  // more distance says nothing more
+constexpr double kFarthestMass = 6;  // more distance says nothing more
 
 Strip odds_of(const Strip& log_odds) {
   Strip odds = log_odds.max(-kMostLogOdds).min(kMostLogOdds);
@@ -19,40 +19,40 @@ Strip odds_of(const Strip& log_odds) {
 
 }  // namespace
 
-Terms pile_terms(Index covariates) {
+Terms point_mass_terms(Index covariates) {
   return joined({{}, linear(kDose), squared(kDose)}, intercept_and_covariates(covariates));
 }
 
-Strip pile_distance(const Posterior& step, Index component) {
-  return (step.components[component].residual * step.inverse_scale(component)).max(-kFarthestPile).min(kFarthestPile);
+Strip point_mass_distance(const Posterior& step, Index component) {
+  return (step.components[component].residual * step.inverse_scale(component)).max(-kFarthestMass).min(kFarthestMass);
 }
 
-Strip pile_odds(const Strip& log_odds, const double* pull, const Strip& distance) {
+Strip point_mass_odds(const Strip& log_odds, const double* pull, const Strip& distance) {
   return odds_of(log_odds + pull[0] * distance + pull[1] * distance.abs());
 }
 
-PileOdds::PileOdds(const Sample& sample, const Mixture& mixture, const Indices& cluster_of, Index pile)
+PointMassOdds::PointMassOdds(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of, Index mass)
     : cluster_of_(cluster_of), clusters_(std::ranges::max(cluster_of) + 1) {
-  const double value = mixture.form.recording.piles[pile];
+  const double value = mixture.form.recording.point_masses[mass];
   Blocks blocks = sample.blocks();
   Block& block = blocks.block();
-  Design design(pile_terms(block.covariates), block);
+  Design design(point_mass_terms(block.covariates), block);
   for (Posterior step(mixture, block); blocks.next();) {
     Chunk& chunk = chunks_.emplace_back();
     step.update();
-    chunk.piled = (block[kOutcome] == value).select(Strip::Ones(), 0.0);
-    chunk.weight = step.weight + chunk.piled * block[kWeight];
+    chunk.at_mass = (block[kOutcome] == value).select(Strip::Ones(), 0.0);
+    chunk.weight = step.weight + chunk.at_mass * block[kWeight];
     block[kOutcome].setConstant(value);
     step.update();
     for (Index k = 0; k < mixture.form.components; ++k) {
       chunk.prior.push_back(step.components[k].prior);
-      chunk.distance.push_back(pile_distance(step, k));
+      chunk.distance.push_back(point_mass_distance(step, k));
     }
     for (const Strip* column : design.build()) chunk.terms.push_back(*column);
   }
 }
 
-std::pair<double, Matrix> PileOdds::evaluate(const Vector& coefficients) const {
+std::pair<double, Matrix> PointMassOdds::evaluate(const Vector& coefficients) const {
   const Index size = coefficients.size();
   Matrix gram = Matrix::Zero(size + 1, size + 1);
   double deviance = kOddsRidge * coefficients.squaredNorm();
@@ -63,8 +63,8 @@ std::pair<double, Matrix> PileOdds::evaluate(const Vector& coefficients) const {
     Strip total = Strip::Zero();
     for (Index k = 0; k < count_of(cluster_of_); ++k) {
       const Strip& distance = chunk.distance[k];
-      const Strip odds =
-          chunk.prior[k] * pile_odds(Strip::Constant(coefficients[cluster_of_[k]]), &coefficients[pull_at()], distance);
+      const Strip odds = chunk.prior[k] * point_mass_odds(Strip::Constant(coefficients[cluster_of_[k]]),
+                                                          &coefficients[pull_at()], distance);
       total += odds;
       slopes[cluster_of_[k]] += odds;
       slopes[pull_at()] += odds * distance;
@@ -75,8 +75,8 @@ std::pair<double, Matrix> PileOdds::evaluate(const Vector& coefficients) const {
     combine(columns, coefficients.data() + intercept_at(), logit);
     const Strip chance = (1 + odds_of(-logit) / total).inverse().max(1e-10).min(1 - 1e-10);
     const Strip variance = chance * (1 - chance);
-    deviance -= 2 * (chunk.weight * (1 - (chunk.piled - chance).abs()).log()).sum();
-    working = (chunk.piled - chance) / variance;
+    deviance -= 2 * (chunk.weight * (1 - (chunk.at_mass - chance).abs()).log()).sum();
+    working = (chunk.at_mass - chance) / variance;
     for (Index j = 0; j < intercept_at(); ++j) columns.insert(columns.begin() + j, &slopes[j]);
     columns.push_back(&working);
     add_gram(columns, chunk.weight * variance, kBlockRows, gram);
@@ -86,7 +86,7 @@ std::pair<double, Matrix> PileOdds::evaluate(const Vector& coefficients) const {
   return {deviance, symmetric(gram)};
 }
 
-PileOdds::Fit PileOdds::fit(Vector start, const Indices& free) const {
+PointMassOdds::Fit PointMassOdds::fit(Vector start, const Indices& free) const {
   Indices with_response = free;
   with_response.push_back(start.size());
   auto [deviance, gram] = evaluate(start);
@@ -104,7 +104,7 @@ PileOdds::Fit PileOdds::fit(Vector start, const Indices& free) const {
   return {start, free, deviance};
 }
 
-PileOdds::Fit PileOdds::select(const Indices& forced, double penalty) const {
+PointMassOdds::Fit PointMassOdds::select(const Indices& forced, double penalty) const {
   const Index size = intercept_at() + count_of(chunks_[0].terms);
   std::vector<Move> moves;
   for (Index j = pull_at(); j < size; ++j) moves.push_back({{j}, true});

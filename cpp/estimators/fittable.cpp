@@ -1,0 +1,32 @@
+#include "estimators/fittable.hpp"
+
+#include "algebra/least_squares.hpp"
+
+namespace cldrf {
+namespace {
+
+void require_rows(const ClusterMoments& moments, const std::string& name, const Specification& specification) {
+  const Cholesky factor(moments.gram);
+  const Index terms = specification.powers ? count_of(*specification.powers) : 2, dose = moments.gram.rows() - 1;
+  const Index needed = specification.with_covariates ? dose + terms + 1 : std::max(dose, terms + 1) + 1;
+  // A covariate that is constant in the cluster costs it no row.
+  const Index spared = moments.size.rows > factor.rank() + 0.5 ? dose + 1 - factor.rank() : 0;
+  if (!(moments.size.rows > needed - spared - 1e-6)) {
+    throw InputError("Too few rows in " + name + ": it has " + std::to_string(std::lround(moments.size.rows)) +
+                     " and needs " + std::to_string(needed) + ". Use fewer clusters, groups or covariates.");
+  }
+  if (!factor.keeps(dose)) {
+    throw InputError(
+        "The dose does not vary in " + name +
+        " once the covariates are known, so it has no curve. Use fewer clusters or groups, or leave its rows out.");
+  }
+}
+
+}  // namespace
+
+void require_fittable(const Clusters& clusters, const Specification& specification) {
+  for (Index c = 0; c < count_of(clusters.moments); ++c)
+    require_rows(clusters.moments[c], clusters.names[c], specification);
+}
+
+}  // namespace cldrf

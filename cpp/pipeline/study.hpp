@@ -1,0 +1,30 @@
+#pragma once
+
+#include "pipeline/summary.hpp"
+
+namespace cldrf {
+
+// What the user asked for.
+struct Options {
+  std::string clusterer, estimator;           // the names of registered stages
+  Indices allowed;                            // numbers of clusters; any if none is listed
+  std::vector<std::string> groups;            // names, if the rows' labels or memberships are known groups
+  Index start = 0;                            // the number of labels, if they are a start
+  std::optional<std::vector<Powers>> powers;  // fixes the outcome model's terms in the dose and the GPS
+  Limits limits;
+  std::uint64_t seed = 0;
+  Family family = Family::kNormal;
+  std::optional<Summary> earlier;  // of the same rows: its scaling, assignment and selection are taken over
+  CLDRF_FIELDS(clusterer, estimator, allowed, groups, start, powers, limits, seed, family, earlier)
+};
+
+// The data of one analysis.
+struct Study {
+  Rows rows;
+  Subsample sample;
+  std::optional<Recording> recording;  // if the rows cannot show it themselves, as in a resample
+
+  bool sampled() const { return sample.count() < rows.source.count(); }
+};
+
+}  // namespace cldrf

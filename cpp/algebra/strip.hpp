@@ -9,7 +9,7 @@ namespace cldrf {
 // Rows lie along the vector lanes, and a block's strips fit the first-level cache together.
 inline constexpr Index kBlockRows = 256;
 
-// One quantity for each row of a block.
+// A short column: one variable's values in the rows of a block.
 using Strip = Eigen::Array<double, kBlockRows, 1>;
 // Eigen's allocator aligns a plain allocation, which is much quicker than the system's aligned one.
 using Strips = std::vector<Strip, Eigen::aligned_allocator<Strip>>;

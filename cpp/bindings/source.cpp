@@ -1,7 +1,6 @@
 #include "bindings/source.hpp"
 
-#include <numeric>
-
+#include "base/lists.hpp"
 #include "bindings/passes.hpp"
 #include "bindings/records.hpp"
 #include "bindings/table.hpp"
@@ -27,9 +26,7 @@ class RemoteSource final : public Source {
     const py::gil_scoped_acquire held;
     const py::object picked = remote_.attr("pick")(positions);
     const Table view = view_of(picked);
-    Indices all(view.rows);
-    std::iota(all.begin(), all.end(), 0);
-    return gather(view, all);
+    return gather(view, up_to(view.rows));
   }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace cldrf {
 
-// A block's strips. The covariates come last, then any known memberships.
+// The place of each variable in a block. The covariates come last, then any known memberships.
 enum Slot : Index {
   kNoSlot = -1,
   kOutcome,
@@ -17,7 +17,7 @@ enum Slot : Index {
   kLabel,
   kState,
   kUnit,
-  kShare,  // what a Batch was given beside each row
+  kShare,  // in a Batch, the membership or other share by which each row was chosen
   kCovariates
 };
 
@@ -27,7 +27,7 @@ struct Block {
   Index first = 0;  // position in the whole data set
   Index covariates = 0;
   Strips strips;
-  bool weighted = true;  // if not, each weight is one or none
+  bool weighted = true;  // if not, each weight is one or zero
 
   Strip& operator[](Index slot) { return strips[slot]; }
   const Strip& operator[](Index slot) const { return strips[slot]; }

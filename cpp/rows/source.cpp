@@ -10,6 +10,16 @@ namespace {
 
 constexpr Index kMostTasks = 128;
 
+// Where a table is cut into tasks: by its size alone, so that no sum depends on the number of threads.
+Indices task_bounds(Index rows) {
+  // Both their number and their size grow with the rows. A power of two shares out evenly.
+  const auto root = static_cast<std::size_t>(std::sqrt(rows / 1024));
+  const Index tasks = std::min<Index>(std::bit_ceil(root), kMostTasks), blocks = rows / kBlockRows;
+  Indices bounds(tasks + 1, rows);
+  for (Index task = 0; task < tasks; ++task) bounds[task] = task * blocks / tasks * kBlockRows;
+  return bounds;
+}
+
 // Adds the tasks' sums in their own order, whichever finishes first.
 Sums sum_tasks(const Table& table, const Indices& bounds, const Pass& pass, const Scaling& scaling, Runtime& runtime) {
   const auto sum_task = [&](Index task) {
@@ -54,13 +64,9 @@ void add(Sums& total, Sums part) {
   }
 }
 
-Indices task_bounds(Index rows) {
-  // Both their number and their size grow with the rows. A power of two shares out evenly.
-  const auto root = static_cast<std::size_t>(std::sqrt(rows / 1024));
-  const Index tasks = std::min<Index>(std::bit_ceil(root), kMostTasks), blocks = rows / kBlockRows;
-  Indices bounds(tasks + 1, rows);
-  for (Index task = 0; task < tasks; ++task) bounds[task] = task * blocks / tasks * kBlockRows;
-  return bounds;
+Rows rows_of(Table table, const Scaling& scaling, Runtime& runtime) {
+  const auto source = std::make_shared<LocalSource>(std::move(table), runtime);
+  return {*source, scaling, source};
 }
 
 void for_each_task(const Table& table, const Scaling& scaling, Runtime& runtime,

@@ -9,7 +9,7 @@ using Sums = std::vector<Matrix>;
 
 void add(Sums& total, Sums part);
 
-// Work on rows. It is plain data, so it can travel to them.
+// One sweep over the rows. It is plain data, so it can be sent to the machine that holds them.
 struct Pass {
   virtual ~Pass() = default;
   virtual Sums sum(Blocks& blocks) const = 0;
@@ -18,7 +18,7 @@ struct Pass {
   virtual bool by_unit() const { return false; }
 };
 
-// Where the rows are. The estimators see only its sums and a sample.
+// Where the rows are. The estimators see only its sums and a subsample.
 class Source {
  public:
   virtual ~Source() = default;
@@ -44,16 +44,17 @@ class LocalSource final : public Source {
   Runtime& runtime_;
 };
 
-// A source, as the estimators read it.
+// A source with its standardisation: what an estimator sums over.
 struct Rows {
   Source& source;
   const Scaling& scaling;
+  std::shared_ptr<Source> owned;  // the source, if nothing else keeps it alive
 
   Sums sum(const Pass& pass) const { return source.sum(pass, scaling); }
 };
 
-// Where a table is cut into tasks: by its size alone, so that no sum depends on the number of threads.
-Indices task_bounds(Index rows);
+// The rows of a table in memory.
+Rows rows_of(Table table, const Scaling& scaling, Runtime& runtime);
 
 // For work that gives a result for each row.
 void for_each_task(const Table& table, const Scaling& scaling, Runtime& runtime,

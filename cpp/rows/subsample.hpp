@@ -11,7 +11,7 @@ inline constexpr Index kSubsampleRows = 20000;
 // their values, so a search on all of a small table does not depend on its row order.
 Table draw_subsample(Source& source, std::uint64_t seed, Index most = kSubsampleRows);
 
-// A sample in memory, with the means to pass over it.
+// Some of the rows, held in memory, on which models are chosen.
 struct Subsample {
   Table table;
   const Scaling& scaling;
@@ -19,7 +19,8 @@ struct Subsample {
 
   Index count() const { return table.rows; }
   Blocks blocks() const { return {table, scaling, runtime, 0, table.rows}; }
-  Sums sum(const Pass& pass) const { return LocalSource(table, runtime).sum(pass, scaling); }
+  Rows rows() const { return rows_of(table, scaling, runtime); }
+  Sums sum(const Pass& pass) const { return rows().sum(pass); }
   double weight() const;
 
   // One slot's standardised values.

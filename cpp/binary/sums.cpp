@@ -40,18 +40,18 @@ Sandwich sandwich(const Rows& rows, Index count, bool with_units, const RowValue
   const auto work = [&](Blocks& blocks) {
     Sums sums(2);
     std::vector<Strips> parts{Strips(count)};
-    Meat meat(parts, sums.data());
+    Meat meat(parts, sums.data(), with_units);
     while (blocks.next()) {
       const Block& block = blocks.block();
       influence(block, parts[0]);
-      with_units ? meat.add_units({0}, block[kUnit], block.rows) : meat.add_rows({0}, ones(), block.rows);
+      meat.add({0}, block[kUnit], ones(), block.rows);
     }
     sums[1].setConstant(1, 1, static_cast<double>(meat.finish({0})));
     return sums;
   };
   const Sums sums = rows.sum(Work(work, with_units));
-  const double units = sums[1](0);
-  return {symmetric(sums[0]) * (units > 1 ? units / (units - 1) : 1), static_cast<Index>(units)};
+  const auto units = static_cast<Index>(sums[1](0));
+  return {symmetric(sums[0]) * few_units_factor(units), units};
 }
 
 }  // namespace cldrf::binary

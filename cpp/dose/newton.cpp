@@ -6,10 +6,10 @@
 namespace cldrf {
 namespace {
 
-enum NewtonTotal { kHeight, kSpreadSlope, kSpreadCurvature };
+enum NewtonTotal { kLogLikelihood, kSpreadSlope, kSpreadCurvature };
 
 constexpr double kSpreadNudge = 1e-5;
-constexpr double kSettledGain = 1e-14;  // a row, in log-likelihood; the step that promises it is still taken
+constexpr double kSettledGain = 1e-14;  // in log-likelihood, a row
 constexpr double kLeastLogSpread = -11.5;
 // A negative binomial that adds less than this share to a Poisson's variance is that Poisson.
 constexpr double kLeastOverdispersion = 1e-4;
@@ -24,6 +24,21 @@ Vector first_coefficients(const DoseLaw& law, const Matrix& gram, Vector linear,
   linear *= share * law.dose.centre / mean;
   linear[0] += law.predictor.standardise(std::log(mean) - square(share * deviation) / 2);
   return linear;
+}
+
+// The linear regression's mean and variance, matched.
+DoseModel first_model(const DoseLaw& law, const Matrix& gram, double mean) {
+  const Regression linear = regress(gram);
+  const double variance = linear.squares / gram(0, 0) * square(law.dose.scale);
+  const double extra = law.family == Family::kGamma ? variance : std::max(variance - mean, 0.01 * mean);
+  return {first_coefficients(law, gram, linear.coefficients, mean),
+          std::clamp(std::log(std::sqrt(extra) / mean), kLeastLogSpread, 1.0), law};
+}
+
+Vector appended(Vector vector, double last) {
+  vector.conservativeResize(vector.size() + 1);
+  vector[vector.size() - 1] = last;
+  return vector;
 }
 
 }  // namespace
@@ -46,41 +61,36 @@ void add_newton_sums(const DoseModel& model, Block& block, const Strip& weight, 
                       (weight * (by_spread - rows.by_spread(spread + kSpreadNudge))).sum() / kSpreadNudge);
 }
 
-DoseNewton::DoseNewton(const DoseLaw& law, const Matrix& gram) : weight_(gram(0, 0)) {
-  const Index dose = gram.rows() - 1;
-  mean_ = std::max(law.dose.restore(gram(dose, 0) / weight_), 1e-12 * law.dose.centre);
-  const Regression linear = regress(gram);
-  const double variance = linear.squares / weight_ * square(law.dose.scale);
-  const double extra = law.family == Family::kGamma ? variance : std::max(variance - mean_, 0.01 * mean_);
-  trial_ = {first_coefficients(law, gram, linear.coefficients, mean_),
-            std::clamp(std::log(std::sqrt(extra) / mean_), kLeastLogSpread, 1.0), law};
+DoseNewton::DoseNewton(const DoseLaw& law, const Matrix& gram)
+    : weight_(gram(0, 0)),
+      mean_(std::max(law.dose.restore(gram(gram.rows() - 1, 0) / weight_), 1e-12 * law.dose.centre)),
+      model_(first_model(law, gram, mean_)),
+      newton_(from_model()) {}
+
+Newton DoseNewton::from_model() const {
+  return {appended(model_.coefficients, model_.log_spread),
+          {.weight = weight_, .tolerance = kSettledGain, .slack = 1e-9}};
 }
 
 void DoseNewton::update(const Matrix* sums) {
-  const double height = sums[kNewtonTotals](kHeight);
-  if (height >= height_ - 1e-9 * (weight_ + std::abs(height_))) {
-    best_ = trial_;
-    height_ = height;
-    return step(sums);
+  const bool accepted = newton_.accepts(sums[kNewtonTotals](kLogLikelihood));
+  if (accepted) step(sums);
+  model_.coefficients = newton_.point().head(model_.coefficients.size());
+  model_.log_spread = newton_.point()[model_.coefficients.size()];
+  if (accepted && model_.law.family == Family::kNegativeBinomial && sums[kNewtonTotals](kSpreadSlope) < 0 &&
+      std::exp(2 * model_.log_spread) * mean_ < kLeastOverdispersion) {
+    model_.law.family = Family::kPoisson;
+    newton_ = from_model();
   }
-  trial_.coefficients = (trial_.coefficients + best_.coefficients) / 2;
-  trial_.log_spread = (trial_.log_spread + best_.log_spread) / 2;
 }
 
-// The coefficients and the spread are orthogonal, so each takes its own step.
+// The coefficients and the spread are orthogonal, so each takes its own step. The spread's is at most one.
 void DoseNewton::step(const Matrix* sums) {
-  const Vector slope = sums[kNewtonSlope], move = Cholesky(sums[kNewtonCurvature]).solve(slope);
-  const double pull = sums[kNewtonTotals](kSpreadSlope), curvature = sums[kNewtonTotals](kSpreadCurvature);
-  trial_.coefficients += move;
-  trial_.log_spread =
-      std::max(trial_.log_spread + pull / std::max({curvature, std::abs(pull), 1e-300}), kLeastLogSpread);
-  done_ = slope.dot(move) + pull * (trial_.log_spread - best_.log_spread) < kSettledGain * weight_;
-  if (trial_.law.family == Family::kNegativeBinomial && pull < 0 &&
-      std::exp(2 * trial_.log_spread) * mean_ < kLeastOverdispersion) {
-    trial_.law.family = Family::kPoisson;
-    height_ = -std::numeric_limits<double>::infinity();
-    done_ = false;
-  }
+  const double slope = sums[kNewtonTotals](kSpreadSlope), curvature = sums[kNewtonTotals](kSpreadCurvature);
+  const double spread_step =
+      std::max(slope / std::max({curvature, std::abs(slope), 1e-300}), kLeastLogSpread - model_.log_spread);
+  newton_.step(appended(sums[kNewtonSlope], slope),
+               appended(Cholesky(sums[kNewtonCurvature]).solve(sums[kNewtonSlope]), spread_step));
 }
 
 }  // namespace cldrf

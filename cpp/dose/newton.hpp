@@ -1,7 +1,6 @@
 #pragma once
 
-#include <limits>
-
+#include "algebra/newton.hpp"
 #include "dose/model.hpp"
 
 namespace cldrf {
@@ -18,16 +17,17 @@ class DoseNewton {
   // Starts from the linear regression in the Gram matrix of dose_terms().
   DoseNewton(const DoseLaw& law, const Matrix& gram);
 
-  const DoseModel& model() const { return trial_; }
-  bool done() const { return done_; }
+  const DoseModel& model() const { return model_; }
+  bool done() const { return newton_.converged(); }
   void update(const Matrix* sums);
 
  private:
   void step(const Matrix* sums);
+  Newton from_model() const;
 
-  DoseModel trial_, best_;
-  double weight_, mean_, height_ = -std::numeric_limits<double>::infinity();
-  bool done_ = false;
+  double weight_, mean_;
+  DoseModel model_;
+  Newton newton_;  // in the coefficients, then the log spread
 };
 
 }  // namespace cldrf

@@ -1,12 +1,12 @@
 #include "independence/tilt.hpp"
 
-#include <Eigen/Cholesky>
+#include "algebra/least_squares.hpp"
+#include "algebra/newton.hpp"
 
 namespace cldrf::independence {
 namespace {
 
 constexpr Index kTiltPoints = 20000;
-constexpr int kMostTiltSteps = 50;
 constexpr double kLeastTiltRidge = 0.03;  // where the doses do not overlap, no tilt balances them
 constexpr double kMostLogTilt = 5;
 
@@ -36,24 +36,21 @@ class TiltTerms {
 // Minimises log(sum(mass × exp(terms × coefficients))) and a ridge, by Newton's method.
 Vector tilt_coefficients(const Matrix& terms, const Array& mass, Runtime& runtime) {
   const double ridge = kLeastTiltRidge + terms.cols() * mass.square().sum() / square(mass.sum());
-  const auto tilted = [&](const Vector& at) -> Array { return mass * (terms * at).array().min(300).exp(); };
-  const auto objective = [&](const Vector& at) { return std::log(tilted(at).sum()) + ridge * at.squaredNorm() / 2; };
-  Vector coefficients = Vector::Zero(terms.cols());
-  for (int step = 0; step < kMostTiltSteps; ++step) {
+  Newton newton(Vector::Zero(terms.cols()), {.tolerance = 1e-10});
+  while (!newton.done()) {
     runtime.checkpoint();
-    Vector shares = tilted(coefficients);
-    shares /= shares.sum();
-    const Vector means = terms.transpose() * shares, slope = means + ridge * coefficients;
+    const Vector& at = newton.point();
+    Vector shares = mass * (terms * at).array().min(300).exp();
+    const double total = shares.sum();
+    if (!newton.accepts(-std::log(total) - ridge * at.squaredNorm() / 2)) continue;
+    shares /= total;
+    const Vector means = terms.transpose() * shares, gradient = -means - ridge * at;
     const Matrix rooted = shares.cwiseSqrt().asDiagonal() * (terms.rowwise() - means.transpose());
     Matrix curvature = ridge * Matrix::Identity(terms.cols(), terms.cols());
     curvature.selfadjointView<Eigen::Lower>().rankUpdate(rooted.transpose());
-    Vector move = curvature.llt().solve(slope);
-    if (move.dot(slope) < 1e-10) return coefficients - move;
-    const double height = objective(coefficients);
-    for (int halving = 0; halving < 30 && objective(coefficients - move) > height; ++halving) move /= 2;
-    coefficients -= move;
+    newton.step(gradient, Cholesky(curvature).solve(gradient));
   }
-  return coefficients;
+  return newton.converged() ? newton.point() : newton.best();
 }
 
 }  // namespace

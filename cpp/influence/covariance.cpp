@@ -3,6 +3,7 @@
 #include "algebra/least_squares.hpp"
 #include "influence/equations.hpp"
 #include "influence/pass.hpp"
+#include "rows/meat.hpp"
 
 namespace cldrf {
 namespace {
@@ -85,7 +86,7 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
                         .units = static_cast<Index>(sums[pass.unit_count()](0))};
   if (with_units && covariance.units < 2)
     throw InputError("correlated_within has one value in all rows. It needs several units.");
-  const double few_units = with_units ? covariance.units / (covariance.units - 1.0) : 1;
+  const double few_units = few_units_factor(covariance.units);
   for (Index a = 0; a < clusters; ++a) {
     for (Index b = 0; b <= a; ++b) {
       if (sums[pass.meat(a, b)].size() == 0) continue;

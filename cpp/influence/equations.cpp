@@ -38,7 +38,7 @@ Equations::Equations(const Estimate& estimate, Block& block)
       averaged_(other_parts(cluster_.terms), block),
       averaged_basis_(averaged_basis(cluster_)),
       to_coefficient_(Matrix::Zero(cluster_.coefficients.size(), count_of(averaged_basis_))),
-      whitening_(Cholesky(estimate.gram).whitening().transpose()) {
+      leverage_(Cholesky(estimate.gram)) {
   for (Index j = 0; j < count_of(cluster_.terms); ++j) {
     const Index place = place_of(place_of(basis_function_of(cluster_.terms[j]), cluster_.curve.basis), averaged_basis_);
     if (place >= 0) to_coefficient_(j, place) = cluster_.coefficients[j];
@@ -72,15 +72,6 @@ void Equations::evaluate(double shift, double stretch, Strips& out) {
                              .min(expected_knots.size() - 1.0);
   for (Index j = 0; j < expected_knots.size(); ++j)
     out[layout_.expected_knots + j] = (1 - (position - static_cast<double>(j)).abs()).max(0.0);
-}
-
-Strip Equations::leverage() const {
-  Strip sum = Strip::Zero(), whitened;
-  for (Index j = 0; j < whitening_.cols(); ++j) {
-    combine(design_.columns(), &whitening_(0, j), whitened);
-    sum += whitened.square();
-  }
-  return sum;
 }
 
 }  // namespace cldrf

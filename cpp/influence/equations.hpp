@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algebra/leverage.hpp"
 #include "curves/outcome.hpp"
 
 namespace cldrf {
@@ -23,7 +24,7 @@ class Equations {
   void evaluate(double shift, double stretch, Strips& out);
 
   // Each row's leverage at a weight of one, after evaluate().
-  Strip leverage() const;
+  Strip leverage() const { return leverage_(design_.columns()); }
 
  private:
   const Cluster& cluster_;
@@ -31,7 +32,8 @@ class Equations {
   Block& block_;
   Design design_, averaged_;
   Indices averaged_basis_;
-  Matrix to_coefficient_, whitening_;
+  Matrix to_coefficient_;
+  Leverage leverage_;
 };
 
 }  // namespace cldrf

@@ -19,7 +19,7 @@ class Tally {
         memberships_(pass.assignment, block_),
         parts_(pass.parts()),
         sums_(pass.meat(pass.parts(), 0)),
-        meat_(parts_, &sums_[pass.meat(0, 0)]) {
+        meat_(parts_, &sums_[pass.meat(0, 0)], pass.with_units) {
     for (const Estimate& estimate : pass.estimates) equations_.emplace_back(estimate, block_);
   }
 
@@ -34,11 +34,7 @@ class Tally {
     for (const Index part : active)
       part < count_of(shares) ? add_cluster(part, shares[part], count_of(active) < pass_.parts())
                               : memberships_.scores(parts_.back());
-    if (pass_.with_units) {
-      meat_.add_units(active, block_[kUnit], block_.rows);
-    } else {
-      meat_.add_rows(active, block_[kShare], block_.rows);
-    }
+    meat_.add(active, block_[kUnit], block_[kShare], block_.rows);
   }
 
   Sums finish(const Indices& active) {
@@ -58,18 +54,13 @@ class Tally {
     Strips& values = parts_[c];
     const Strip weight = block_[kWeight] * share;
     equations_[c].evaluate(0, 0, values);
-    const Strip inflation = leverage_correction(c, weight);
+    const Strip inflation = hc2_factor(weight * equations_[c].leverage(), kMostLeverage);
     add_dose_slopes(c, weight * block_[kShare]);
     if (memberships_.step && !sure) add_mixture_slopes(c);
     if (!rivals_.empty()) add_profile_bounds(c, share);
     const Layout layout(pass_.estimates[c].cluster);
     for (Strip& value : values) value *= weight;
     for (Index j = layout.outcome; j < layout.averages; ++j) values[j] *= inflation;
-  }
-
-  // As in HC2: a row pulls the fit towards itself, so its residual is too small.
-  Strip leverage_correction(Index c, const Strip& weight) const {
-    return (1 - (weight * equations_[c].leverage()).min(kMostLeverage)).rsqrt();
   }
 
   // By finite differences, so that any dose model and any term is covered.

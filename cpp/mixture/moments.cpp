@@ -1,5 +1,6 @@
 #include "mixture/moments.hpp"
 
+#include "algebra/softmax.hpp"
 #include "mixture/posterior.hpp"
 
 namespace cldrf {
@@ -118,20 +119,9 @@ class MomentAdder {
 };
 
 Matrix gate_curvature(const Form& form, Sums& sums) {
-  const Index terms = count_of(form.gate), others = form.components - 1;
-  Matrix curvature = Matrix::Zero(terms * others, terms * others);
-  const auto part = [&](Index j, Index k) { return curvature.block((j - 1) * terms, (k - 1) * terms, terms, terms); };
-  for (Index k = 1, at = kFirstMean + form.components; k <= others; ++k) {
-    for (Index j = 0; j < k; ++j) {
-      Matrix pair = symmetric(std::move(sums[at++]));
-      pair.diagonal().array() += kGateRidge / form.components;
-      part(k, k) += pair;
-      if (j == 0) continue;
-      part(j, j) += pair;
-      part(j, k) = part(k, j) = -pair;
-    }
-  }
-  return curvature;
+  const Index first_pair = kFirstMean + form.components;
+  for (Index at = first_pair; at < count_of(sums); ++at) sums[at].diagonal().array() += kGateRidge / form.components;
+  return softmax_curvature(sums.data() + first_pair, form.components, count_of(form.gate), 1);
 }
 
 }  // namespace

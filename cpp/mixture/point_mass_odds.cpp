@@ -1,13 +1,16 @@
 #include "mixture/point_mass_odds.hpp"
 
 #include "algebra/least_squares.hpp"
+#include "algebra/newton.hpp"
 #include "algebra/stepwise.hpp"
 
 namespace cldrf {
 namespace {
 
 constexpr double kOddsRidge = 0.01;
-constexpr int kMostScoringSteps = 30;
+// Loose: the fits are only compared by their deviance.
+constexpr Newton::Rules kOddsScoring{
+    .tolerance = 0.02, .most_evaluations = 31, .longest_step = 3, .shrink = 4, .regrow = 2, .least_share = 1e-3};
 constexpr double kMostLogOdds = 100;
 constexpr double kFarthestMass = 6;  // more distance says nothing more
 
@@ -87,21 +90,14 @@ std::pair<double, Matrix> PointMassOdds::evaluate(const Vector& coefficients) co
 }
 
 PointMassOdds::Fit PointMassOdds::fit(Vector start, const Indices& free) const {
-  Indices with_response = free;
-  with_response.push_back(start.size());
-  auto [deviance, gram] = evaluate(start);
-  double damping = 1;
-  for (int step = 0; step < kMostScoringSteps && damping > 1e-3; ++step) {
-    const Matrix part = submatrix(gram, with_response);
-    const Vector change = regress(part).coefficients;
-    if (change.dot(part.col(change.size()).head(change.size())) < 0.02) break;
-    Vector next = start;
-    next(free) += damping / std::max(1.0, change.cwiseAbs().maxCoeff() / 3) * change;
-    auto [next_deviance, next_gram] = evaluate(next);
-    damping = next_deviance < deviance ? std::min(2 * damping, 1.0) : damping / 4;
-    if (next_deviance < deviance) start = next, deviance = next_deviance, gram = next_gram;
+  Newton newton(start(free), kOddsScoring);
+  while (!newton.done()) {
+    start(free) = newton.point();
+    const auto [deviance, gram] = evaluate(start);
+    newton.update(-deviance / 2, gram.col(start.size())(free), submatrix(gram, free));
   }
-  return {start, free, deviance};
+  start(free) = newton.best();
+  return {start, free, -2 * newton.objective()};
 }
 
 PointMassOdds::Fit PointMassOdds::select(const Indices& forced, double penalty) const {

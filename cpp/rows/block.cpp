@@ -21,25 +21,34 @@ void widen(const std::uint8_t* bytes, Index rows, Strip& out) {
 
 }  // namespace
 
-Blocks::Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Index begin, Index end)
-    : table_(table), scaling_(scaling), runtime_(runtime), row_(begin), end_(end) {
+Blocks::Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Index begin, Index end, const Index* order)
+    : table_(table), scaling_(scaling), runtime_(runtime), row_(begin), end_(end), order_(order) {
   block_.covariates = count_of(scaling.covariates);
   block_.strips = zero_strips(kCovariates + block_.covariates + count_of(table.memberships));
   block_[kWeight].setOnes();
   block_.weighted = table.weights != nullptr;
 }
 
+// The block's part of a column: in place, or gathered into `scratch` if the rows have an order.
+template <class T>
+const T* Blocks::block_values(const T* values, T* scratch) const {
+  if (!order_) return values + row_;
+  for (Index i = 0; i < block_.rows; ++i) scratch[i] = values[order_[row_ + i]];
+  return scratch;
+}
+
 template <class T>
 void Blocks::load(const T* values, Index slot, auto transform) {
   if (!values) return;
-  const T* const start = values + row_;
+  T scratch[kBlockRows];
+  const T* const start = block_values(values, scratch);
   double* const out = block_[slot].data();
   const auto load_line = [=](const T* from, Index row) {
     Eigen::Map<Line<double>, Eigen::AlignedMax>(out + row) =
         transform(Eigen::Map<const Line<T>>(from).template cast<double>());
   };
   // A line at a time, asking meanwhile for the next block's, which then arrives while this one is worked on.
-  const bool ahead = !(prefetching_ && std::is_same_v<T, double>) && row_ + 2 * kBlockRows <= end_;
+  const bool ahead = !order_ && !(prefetching_ && std::is_same_v<T, double>) && row_ + 2 * kBlockRows <= end_;
   const Index whole = block_.rows / kLine * kLine;
 #pragma GCC unroll 4
   for (Index row = 0; row < whole; row += kLine) {
@@ -67,7 +76,7 @@ void Blocks::load(const Variable& variable, const Standardisation& standardisati
 
 void Blocks::prefetch(Index part, Index parts) {
   prefetching_ = true;
-  if (row_ + 2 * kBlockRows > end_ || table_.rows < kCachedRows) return;
+  if (order_ || row_ + 2 * kBlockRows > end_ || table_.rows < kCachedRows) return;
   const Index begin = kBlockRows / kLine * part / parts * kLine, end = kBlockRows / kLine * (part + 1) / parts * kLine;
   const double* last = nullptr;
   const auto ask = [&](const double* values) {
@@ -92,7 +101,8 @@ bool Blocks::next() {
     load(table_.covariates[covariate.source], covariate.standardisation, slot++);
   for (const double* membership : table_.memberships) load(membership, slot++, unchanged);
   load(labels_, kLabel, unchanged);
-  if (table_.state) widen(state(), block_.rows, block_[kState]);
+  if (std::uint8_t scratch[kBlockRows]; table_.state)
+    widen(block_values(table_.state, scratch), block_.rows, block_[kState]);
   load(table_.units, kUnit, unchanged);
   load(table_.weights, kWeight, [factor = scaling_.weight](const auto& raw) { return raw * factor; });
   block_[kWeight].tail(kBlockRows - block_.rows).setZero();

@@ -37,7 +37,9 @@ struct Block {
 // Reads a range of a table's rows, a block at a time.
 class Blocks {
  public:
-  Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Index begin, Index end);
+  // With `order`, the range is of that list of rows, and the blocks are only to be read.
+  Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Index begin, Index end,
+         const Index* order = nullptr);
 
   // Loads the next block. False at the end.
   bool next();
@@ -58,6 +60,8 @@ class Blocks {
 
  private:
   template <class T>
+  const T* block_values(const T* values, T* scratch) const;
+  template <class T>
   [[gnu::flatten]] void load(const T* values, Index slot, auto transform);
   void load(const Variable& variable, const Standardisation& standardisation, Index slot);
 
@@ -65,6 +69,7 @@ class Blocks {
   const Scaling& scaling_;
   Runtime& runtime_;
   Index row_, end_;
+  const Index* order_;
   Block block_;
   const std::int32_t* labels_ = table_.labels;
 

@@ -4,7 +4,7 @@
 
 namespace cldrf {
 
-void Meat::add(const std::vector<Strips>& parts, const Indices& active, const Strip& weight, Index rows) {
+void Meat::add_products(const std::vector<Strips>& parts, const Indices& active, const Strip& weight, Index rows) {
   for (const Index a : active) {
     const Columns left = columns_of(parts[a]);
     for (const Index b : active) {
@@ -20,7 +20,8 @@ void Meat::add(const std::vector<Strips>& parts, const Indices& active, const St
   }
 }
 
-void Meat::add_units(const Indices& active, const Strip& unit, Index rows) {
+void Meat::add(const Indices& active, const Strip& unit, const Strip& copies, Index rows) {
+  if (!with_units_) return add_products(parts_, active, copies, rows);
   if (totals_.empty()) {
     for (const Strips& part : parts_) totals_.emplace_back(part.size(), Strip::Zero());
   }
@@ -38,7 +39,7 @@ void Meat::add_units(const Indices& active, const Strip& unit, Index rows) {
 }
 
 void Meat::add_finished(const Indices& active, Index count) {
-  add(totals_, active, ones(), count);
+  add_products(totals_, active, ones(), count);
   units_ += count;
   for (Strips& part : totals_) {
     for (Strip& total : part) total.setZero();

@@ -21,9 +21,10 @@ Indices task_bounds(Index rows) {
 }
 
 // Adds the tasks' sums in their own order, whichever finishes first.
-Sums sum_tasks(const Table& table, const Indices& bounds, const Pass& pass, const Scaling& scaling, Runtime& runtime) {
+Sums sum_tasks(const Table& table, const Indices& bounds, const Index* order, const Pass& pass, const Scaling& scaling,
+               Runtime& runtime) {
   const auto sum_task = [&](Index task) {
-    Blocks blocks(table, scaling, runtime, bounds[task], bounds[task + 1]);
+    Blocks blocks(table, scaling, runtime, bounds[task], bounds[task + 1], order);
     return pass.sum(blocks);
   };
   runtime.checkpoint();
@@ -41,14 +42,15 @@ Sums sum_tasks(const Table& table, const Indices& bounds, const Pass& pass, cons
   return total;
 }
 
-Table sorted_by_unit(const Table& table) {
+// The rows, unit by unit. Empty if they are in that order already.
+Indices order_by_unit(const Table& table) {
   const auto* units = table.units;
-  if (std::is_sorted(units, units + table.rows)) return table;
+  if (std::is_sorted(units, units + table.rows)) return {};
   Indices next(*std::max_element(units, units + table.rows) + 2), order(table.rows);
   for (Index row = 0; row < table.rows; ++row) ++next[units[row] + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
   for (Index row = 0; row < table.rows; ++row) order[next[units[row]]++] = row;
-  return gather(table, order);
+  return order;
 }
 
 }  // namespace
@@ -80,12 +82,13 @@ void for_each_task(const Table& table, const Scaling& scaling, Runtime& runtime,
 
 Sums LocalSource::sum(const Pass& pass, const Scaling& scaling) {
   Indices bounds = task_bounds(table_.rows);
-  if (!pass.by_unit()) return sum_tasks(table_, bounds, pass, scaling, runtime_);
-  const Table sorted = sorted_by_unit(table_);
+  if (!pass.by_unit()) return sum_tasks(table_, bounds, nullptr, pass, scaling, runtime_);
+  const Indices order = order_by_unit(table_);
+  const auto unit_at = [&](Index place) { return table_.units[order.empty() ? place : order[place]]; };
   for (Index& bound : bounds) {
-    while (bound > 0 && bound < sorted.rows && sorted.units[bound] == sorted.units[bound - 1]) ++bound;
+    while (bound > 0 && bound < table_.rows && unit_at(bound) == unit_at(bound - 1)) ++bound;
   }
-  return sum_tasks(sorted, bounds, pass, scaling, runtime_);
+  return sum_tasks(table_, bounds, order.empty() ? nullptr : order.data(), pass, scaling, runtime_);
 }
 
 }  // namespace cldrf

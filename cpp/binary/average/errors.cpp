@@ -1,5 +1,7 @@
 #include "binary/average/errors.hpp"
 
+#include "algebra/leverage.hpp"
+
 namespace cldrf::binary {
 namespace {
 
@@ -25,24 +27,14 @@ Levers levers_of(const Models& models, const Totals& totals) {
   return levers;
 }
 
-// HC2's factor on a residual. `root` has a column for each row of the Gram matrix's whitening.
-Strip leverage_factor(const Columns& design, const Matrix& root, const Strip& weight) {
-  Strip leverage = Strip::Zero(), whitened;
-  for (Index j = 0; j < root.cols(); ++j) {
-    combine(design, root.col(j).data(), whitened);
-    leverage += whitened.square();
-  }
-  return 1 / (1 - weight * leverage).max(1e-10).sqrt();
-}
-
 }  // namespace
 
 Sandwich errors_of(const Rows& rows, const Models& models, const Totals& totals, bool with_units) {
   const Levers levers = levers_of(models, totals);
   const double estimate = estimate_of(models, totals);
-  ByArm<Matrix> roots;
+  ByArm<Leverage> leverages;
   for (const int arm : {0, 1}) {
-    if (!models.weights_rows()) roots[arm] = models.outcome[arm].gram->whitening().transpose();
+    if (!models.weights_rows()) leverages[arm] = Leverage(*models.outcome[arm].gram);
   }
   return sandwich(rows, 1, with_units, [&](const Block& block, Strips& influence) {
     const RowParts parts(models, block, rows.scaling.outcome);
@@ -53,7 +45,7 @@ Sandwich errors_of(const Rows& rows, const Models& models, const Totals& totals,
       total += parts.target * (parts.expected[1] - parts.expected[0] - estimate) / totals.target[0];
     for (const int arm : {0, 1}) {
       combine(parts.design, levers.outcome[arm].data(), lever);
-      if (!models.weights_rows()) lever *= leverage_factor(parts.design, roots[arm], parts.own[arm]);
+      if (!models.weights_rows()) lever *= hc2_factor(parts.own[arm] * leverages[arm](parts.design));
       total += parts.residual[arm] * (parts.own[arm] * lever + levers.residual[arm] * parts.inverse[arm]);
     }
   });

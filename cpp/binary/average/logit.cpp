@@ -1,15 +1,13 @@
 #include "binary/average/logit.hpp"
 
-#include <limits>
-
 #include "algebra/least_squares.hpp"
+#include "algebra/newton.hpp"
 
 namespace cldrf::binary {
 namespace {
 
-enum LogitSum { kCurvature, kSlope, kHeight };
+enum LogitSum { kCurvature, kSlope, kLogitLikelihood };
 
-constexpr int kMostLogitSteps = 200;
 constexpr double kMostLogOdds = 34;      // both chances stay above rounding
 constexpr double kFadedColumn = 1e-14;   // separated rows must lose their curvature before their column is dropped
 constexpr double kSettledShift = 1e-12;  // mean square of a step's change in the log odds
@@ -26,14 +24,14 @@ Sums logit_sums(const Rows& rows, const Logit& logit) {
     const Strip residual = sign * miss;
     add_gram(design, block[kWeight] * hit * miss, block.rows, sums[kCurvature]);
     add_cross(design, {&residual}, block[kWeight], block.rows, sums[kSlope]);
-    sums[kHeight](0) += (block[kWeight] * hit.log()).sum();
+    sums[kLogitLikelihood](0) += (block[kWeight] * hit.log()).sum();
   });
 }
 
 // A step that gains nothing and still moves some rows' log odds is heading for infinity.
-void judge_separation(Logit& logit, const Vector& move, const ByArm<double>& shifts, double mean_height) {
+void judge_separation(Logit& logit, const Vector& move, const ByArm<double>& shifts, double mean_log_likelihood) {
   for (const int arm : {0, 1}) logit.separated[arm] = shifts[arm] > kRunawayShift;
-  logit.complete = mean_height > -1e-9;
+  logit.complete = mean_log_likelihood > -1e-9;
   if (move.size() == 1) return;
   move.tail(move.size() - 1).cwiseAbs().maxCoeff(&logit.culprit);
   logit.culprit = logit.covariates[logit.culprit];
@@ -59,21 +57,17 @@ Logit fit_logit(const Rows& rows, const Independent& design) {
   const double weight = grams[0](0, 0) + grams[1](0, 0);
   if (grams[0](0, 0) == 0 || grams[1](0, 0) == 0) throw InputError("An effect needs both treated rows and controls.");
   Logit logit{design.covariates, Vector::Unit(size, 0) * std::log(grams[1](0, 0) / grams[0](0, 0))};
-  Vector move = Vector::Zero(size);
-  double height = -std::numeric_limits<double>::infinity();
-  for (int step = 0; step < kMostLogitSteps; ++step) {
+  for (Newton newton(logit.coefficients, {.weight = weight, .tolerance = kFlatGain, .slack = 1e-10}); !newton.done();) {
+    logit.coefficients = newton.point();
     const Sums sums = logit_sums(rows, logit);
-    if (sums[kHeight](0) < height - 1e-10 * weight) {
-      logit.coefficients -= move /= 2;
-      continue;
-    }
-    height = sums[kHeight](0);
+    if (!newton.accepts(sums[kLogitLikelihood](0))) continue;
     logit.information = sums[kCurvature];
-    move = logit.solve(sums[kSlope]);
-    logit.coefficients += move;
-    const auto shift = [&](int arm) { return move.dot(grams[arm].topLeftCorner(size, size) * move); };
-    if (shift(0) + shift(1) < kSettledShift * weight || move.dot(sums[kSlope].col(0)) < kFlatGain * weight) {
-      judge_separation(logit, move, {shift(0), shift(1)}, height / weight);
+    const Vector step = logit.solve(sums[kSlope]);
+    newton.step(sums[kSlope], step);
+    const auto shift = [&](int arm) { return step.dot(product(grams[arm].topLeftCorner(size, size), step).col(0)); };
+    if (newton.converged() || shift(0) + shift(1) < kSettledShift * weight) {
+      logit.coefficients = newton.point();
+      judge_separation(logit, step, {shift(0), shift(1)}, newton.objective() / weight);
       return logit;
     }
   }

@@ -2,45 +2,46 @@
 
 #include "algebra/eigenvalues.hpp"
 #include "algebra/least_squares.hpp"
+#include "algebra/newton.hpp"
 
 namespace cldrf::binary {
 namespace {
 
 constexpr double kNudge = 1e-3;
 
-// The slope, and the negated curvature made positive definite, by central differences.
-std::pair<Vector, Matrix> derivatives(const Density& density, const Vector& point, double height) {
+// The gradient, and minus the Hessian made positive definite, by central differences.
+std::pair<Vector, Matrix> derivatives(const Density& density, const Vector& point, double value) {
   const Index size = point.size();
   const auto along = [&](const Vector& step) {
     const double up = density(point + kNudge * step)[0], down = density(point - kNudge * step)[0];
-    return std::pair((up - down) / (2 * kNudge), (2 * height - up - down) / square(kNudge));
+    return std::pair((up - down) / (2 * kNudge), (2 * value - up - down) / square(kNudge));
   };
-  Vector slope(size);
-  Matrix bend(size, size);
+  Vector gradient(size);
+  Matrix curvature(size, size);
   for (Index i = 0; i < size; ++i) {
-    std::tie(slope[i], bend(i, i)) = along(Vector::Unit(size, i));
+    std::tie(gradient[i], curvature(i, i)) = along(Vector::Unit(size, i));
     for (Index j = 0; j < i; ++j) {
       const double both = along(Vector::Unit(size, i) + Vector::Unit(size, j)).second;
-      bend(i, j) = bend(j, i) = (both - bend(i, i) - bend(j, j)) / 2;
+      curvature(i, j) = curvature(j, i) = (both - curvature(i, i) - curvature(j, j)) / 2;
     }
   }
-  return {slope, at_least(bend, 0.5 * Matrix::Identity(size, size))};
+  return {gradient, at_least(curvature, 0.5 * Matrix::Identity(size, size))};
 }
 
 }  // namespace
 
 Normal laplace(const Density& density, Vector point, Runtime& runtime) {
-  for (int step = 0;; ++step) {
+  Newton newton(std::move(point), {.tolerance = 1e-3, .longest_step = 1, .least_share = 1e-6});
+  Matrix covariance;
+  while (!newton.done()) {
     runtime.checkpoint();
-    const double height = density(point)[0];
-    const auto [slope, bend] = derivatives(density, point, height);
-    const Cholesky factor(bend);
-    Vector move = factor.solve(slope);
-    if (!(move.dot(slope) > 1e-3) || step == 60) return {point, factor.inverse()};
-    move /= std::max(1.0, move.cwiseAbs().maxCoeff());
-    for (int halving = 0; halving < 20 && !(density(point + move)[0] > height); ++halving) move /= 2;
-    point += move;
+    if (!newton.accepts(density(newton.point())[0])) continue;
+    const auto [gradient, curvature] = derivatives(density, newton.best(), newton.objective());
+    const Cholesky factor(curvature);
+    newton.step(gradient, factor.solve(gradient));
+    covariance = factor.inverse();
   }
+  return {newton.best(), covariance};
 }
 
 }  // namespace cldrf::binary

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "algebra/softmax.hpp"
 #include "base/random.hpp"
 
 namespace cldrf::binary {
@@ -94,24 +95,10 @@ class Likelihood {
     const double total = weight_ + clusters * kPriorRows;
     Point point{gaussians, all[0](0), all[0](0) + prior.dot(gaussians.natural.rowwise().sum()),
                 (all[1].colwise() + prior) / total};
-    if (with_curvature)
-      point.complete = gaussians.complete_information(), point.missing = missing_of(all, clusters) / total;
+    if (!with_curvature) return point;
+    point.complete = gaussians.complete_information();
+    point.missing = softmax_curvature(all.data() + 2, clusters, size) / total;
     return point;
-  }
-
-  static Matrix missing_of(const Sums& sums, Index clusters) {
-    const Index size = sums[1].rows();
-    Matrix missing = Matrix::Zero(clusters * size, clusters * size);
-    const auto part = [&](Index k, Index l) { return missing.block(k * size, l * size, size, size); };
-    for (Index k = 0, pair = 2; k < clusters; ++k) {
-      for (Index l = 0; l < k; ++l) {
-        const Matrix shared = symmetric(sums[pair++]);
-        part(k, k) += shared;
-        part(l, l) += shared;
-        part(k, l) = part(l, k) = -shared;
-      }
-    }
-    return missing;
   }
 
   // A cluster needs a few more rows than would fix its covariance and its two mean outcomes.
@@ -156,8 +143,7 @@ void keep_best(std::vector<std::optional<MixtureFit>>& fits, Index most) {
 
 std::optional<MixtureFit> fit_gaussians(const Rows& rows, const Table& sample, const Indices& features, Index clusters,
                                         std::uint64_t seed, Runtime& runtime) {
-  LocalSource few(sample, runtime);
-  const Likelihood search({few, rows.scaling}, features);
+  const Likelihood search(rows_of(sample, rows.scaling, runtime), features);
   std::vector<std::optional<MixtureFit>> fits(1 + kStarts * (clusters - 1));
   runtime.parallel_for(count_of(fits), [&](Index start) {
     fits[start] =

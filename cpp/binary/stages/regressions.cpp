@@ -1,6 +1,7 @@
 #include "binary/stages/regressions.hpp"
 
 #include "algebra/least_squares.hpp"
+#include "algebra/leverage.hpp"
 
 namespace cldrf::binary {
 namespace {
@@ -88,7 +89,7 @@ Sandwich effect_errors(const Rows& rows, const MixtureFit& mixture, const Indice
     const Placed placed(block, gaussians, features, fitted);
     Strip leverage = Strip::Zero(), through_mixture;
     for (Index k = 0; k < clusters; ++k) leverage += placed.levers[k] * placed.memberships[k];
-    const Strip residual = placed.residual / (1 - block[kWeight] * leverage.abs()).max(1e-10).sqrt();  // HC2
+    const Strip residual = placed.residual * hc2_factor(block[kWeight] * leverage.abs());
     for (Index k = 0; k < clusters; ++k) {
       influence[k] = placed.levers[k] * residual - centres[k];
       for (Index l = 0; l < clusters; ++l) {

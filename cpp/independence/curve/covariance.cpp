@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
+
+#include "algebra/least_squares.hpp"
+#include "rows/meat.hpp"
 
 namespace cldrf::independence {
 namespace {
@@ -31,49 +33,52 @@ std::vector<Visit> visits_of(const WeightedRows& rows, const Dependence& depende
   return visits;
 }
 
-// Rows × the fits' levels and slopes.
-Matrix influence_of(const std::vector<LocalFit>& fits, const WeightedRows& rows, std::span<const Visit> visits) {
+// Sets the first strips to each row's influence on the fits' levels, then on their slopes.
+void set_influence(const std::vector<LocalFit>& fits, const WeightedRows& rows, std::span<const Visit> visits,
+                   Strips& strips) {
   Indices places;
   for (const Visit& visit : visits) places.push_back(std::max<Index>(visit.sorted, 0));
   const WeightedRows block = rows.subset(places);
-  Matrix influence(count_of(visits), 2 * fits.size());
-  for (Index k = 0; k < count_of(fits); ++k)
-    influence(Eigen::placeholders::all, Eigen::seqN(k, 2, count_of(fits))) = fits[k].influence(block);
-  for (Index i = 0; i < count_of(visits); ++i) {
-    if (visits[i].sorted == kAbsent) influence.row(i).setZero();
+  for (Index k = 0; k < count_of(fits); ++k) {
+    const auto influence = fits[k].influence(block);
+    for (Index i = 0; i < count_of(visits); ++i) {
+      for (const Index j : {0, 1})
+        strips[j * count_of(fits) + k][i] = visits[i].sorted == kAbsent ? 0 : influence(i, j);
+    }
   }
-  return influence;
 }
 
-// Sums over whole units of the products of the influence and the pull, and over rows of the influence by the drift.
-struct UnitSums {
-  Matrix products, through_mixture;
-  Eigen::RowVectorXd open;  // the total of the last unit met, which may go on
-  Index unit = kAbsent, units = 0;
+enum CurveSum { kCurveMeat, kThroughMixture, kUnitCount, kCurveSums };
 
-  UnitSums(Index own, Index parameters)
-      : products(Matrix::Zero(own + parameters, own + parameters)),
-        through_mixture(Matrix::Zero(own, parameters)),
-        open(Eigen::RowVectorXd::Zero(own + parameters)) {}
-
-  void add(const Matrix& influence, const Dependence& dependence, std::span<const Visit> visits) {
-    const Index own = influence.cols(), parameters = dependence.pull.cols();
-    Matrix totals = Matrix::Zero(open.size(), count_of(visits) + 1), drift(count_of(visits), parameters);
-    totals.col(0) = open;
-    Index last = 0;
-    for (Index i = 0; i < count_of(visits); ++i) {
-      last += std::exchange(unit, visits[i].unit) != visits[i].unit;
-      totals.col(last).head(own) += influence.row(i);
-      if (parameters == 0) continue;
-      totals.col(last).tail(parameters) += dependence.pull.row(visits[i].row);
-      drift.row(i) = dependence.drift.row(visits[i].row);
+// The meat of the influence and the mixture's pull, and the sum of the influence times the memberships' drift.
+Sums curve_sums(const std::vector<LocalFit>& fits, const WeightedRows& rows, const Dependence& dependence,
+                std::span<const Visit> visits, Runtime& runtime) {
+  const Index own = 2 * count_of(fits), parameters = dependence.pull.cols();
+  Sums sums(kCurveSums);
+  sums[kThroughMixture].setZero(own, parameters);
+  std::vector<Strips> parts{zero_strips(own + parameters)};
+  Strips drift = zero_strips(parameters);
+  const Columns columns = columns_of(parts[0]);
+  Meat meat(parts, &sums[kCurveMeat], dependence.units.size() > 0);
+  for (Index first = 0; first < count_of(visits); first += kBlockRows) {
+    runtime.checkpoint();
+    const auto block = visits.subspan(first, std::min(kBlockRows, count_of(visits) - first));
+    set_influence(fits, rows, block, parts[0]);
+    Strip unit, present = Strip::Zero();
+    for (Index i = 0; i < count_of(block); ++i) {
+      unit[i] = static_cast<double>(block[i].unit);
+      present[i] = 1;
+      for (Index j = 0; j < parameters; ++j) {
+        parts[0][own + j][i] = dependence.pull(block[i].row, j);
+        drift[j][i] = dependence.drift(block[i].row, j);
+      }
     }
-    if (last > 0) products.selfadjointView<Eigen::Lower>().rankUpdate(totals.leftCols(last));
-    through_mixture.noalias() += influence.transpose() * drift;
-    open = totals.col(last);
-    units += last;
+    meat.add({0}, unit, present, count_of(block));
+    add_cross(std::span(columns).first(own), columns_of(drift), present, count_of(block), sums[kThroughMixture]);
   }
-};
+  sums[kUnitCount].setConstant(1, 1, static_cast<double>(meat.finish({0})));
+  return sums;
+}
 
 }  // namespace
 
@@ -85,23 +90,17 @@ Matrix joint_covariance(const std::vector<LocalFit>& fits, const WeightedRows& r
     while (at > 0 && at < count_of(visits) && visits[at].unit == visits[at - 1].unit) ++at;
     return at;
   };
-  const Index own = 2 * count_of(fits), parameters = dependence.pull.cols();
-  std::vector<UnitSums> parts(kCovarianceParts, UnitSums(own, parameters));
+  std::vector<Sums> parts(kCovarianceParts);
   runtime.parallel_for(kCovarianceParts, [&](Index part) {
-    for (Index first = bound(part), end = bound(part + 1); first < end; first += LocalFit::kBlockRows) {
-      runtime.checkpoint();
-      const auto block = std::span(visits).subspan(first, std::min(LocalFit::kBlockRows, end - first));
-      parts[part].add(influence_of(fits, rows, block), dependence, block);
-    }
+    const auto own = std::span(visits).subspan(bound(part), bound(part + 1) - bound(part));
+    parts[part] = curve_sums(fits, rows, dependence, own, runtime);
   });
-  Matrix products = Matrix::Zero(own + parameters, own + parameters), total = Matrix::Identity(own, own + parameters);
-  double units = 0;
-  for (const UnitSums& part : parts) {
-    products += Matrix(part.products.selfadjointView<Eigen::Lower>()) + part.open.transpose() * part.open;
-    total.rightCols(parameters) += part.through_mixture;
-    units += part.units;
-  }
-  return total * products * total.transpose() * (dependence.units.size() > 0 ? units / std::max(units - 1, 1.0) : 1);
+  Sums sums;
+  for (Sums& part : parts) add(sums, std::move(part));
+  Matrix bread = Matrix::Identity(2 * count_of(fits), sums[kCurveMeat].cols());
+  bread.rightCols(dependence.pull.cols()) = sums[kThroughMixture];
+  return few_units_factor(static_cast<Index>(sums[kUnitCount](0))) *
+         product(product(bread, symmetric(sums[kCurveMeat])), bread.transpose());
 }
 
 }  // namespace cldrf::independence

@@ -2,6 +2,8 @@
 
 #include <Eigen/Cholesky>
 
+#include "algebra/strip.hpp"
+
 namespace cldrf::independence {
 namespace {
 

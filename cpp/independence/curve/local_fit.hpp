@@ -16,8 +16,6 @@ struct WeightedRows : SortedRows {
 // The regression around one dose. Pairs hold the level, then the slope.
 class LocalFit {
  public:
-  static constexpr Index kBlockRows = 256;
-
   LocalFit() = default;
   LocalFit(const WeightedRows& rows, double dose, double reach, int degree);
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "algebra/least_squares.hpp"
+#include "algebra/strip.hpp"
+
+namespace cldrf {
+
+// The diagonal of a regression's hat matrix.
+class Leverage {
+ public:
+  Leverage() = default;
+  explicit Leverage(const Cholesky& gram) : whitening_(gram.whitening().transpose()) {}
+
+  // z' gram⁻¹ z in each row of the design: its leverage at a weight of one.
+  Strip operator()(const Columns& design) const;
+
+ private:
+  Matrix whitening_;
+};
+
+// HC2's factor on a residual: a row pulls the fit towards itself, so its residual is too small. Leverage counts up to
+// `most`.
+Strip hc2_factor(const Strip& leverage, double most = 1 - 1e-10);
+
+}  // namespace cldrf

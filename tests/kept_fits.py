@@ -1,14 +1,14 @@
 """Saved fits that every later release must open, with the answers they gave. Run it once for each new format."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from crossing import fit, study
 
 import cldrf
-from cldrf.result.saving import FORMAT
+from cldrf.saving import FORMAT
 
 FOLDER = Path(__file__).with_name("saving")
 DOSES = [0.5, 1.0, 3.0]
@@ -18,16 +18,22 @@ KINDS = {
     "groups": {"groups": "side", "covariates": "bs(a, df=4) + region", "correlated_within": "unit"},
     "gamma": {"clusters": 1, "dose_model": "gamma"},
     "cut": {"outcome": "capped"},
+    "logarithm": {"outcome": "growth"},
 }
-SINCE = {"cut": 2}  # the first format to have a kind
+MAKERS = {name: partial(fit, **options) for name, options in KINDS.items()} | {
+    "hirano_imbens": partial(cldrf.hirano_imbens, outcome="y", dose="t", covariates=["a", "b"], trim=0.01),
+    "earlier": lambda data: fit(data, groups=fit(data), terms=["t", "gps"]),
+}
+SINCE = dict.fromkeys(["cut", "logarithm", "hirano_imbens", "earlier"], 2)  # the first format to have a kind
 
 
 def survey(n=600):
-    """With a category, named groups, a positive and bent dose, and an outcome piled on zero."""
+    """With a category, named groups, a positive and bent dose, and an outcome with a point mass at zero."""
     data = study(n)
     return data.assign(
         y=data["y"].mask(data.index % 6 == 0, 0),
         capped=data["y"].clip(upper=data["y"].quantile(0.85)),
+        growth=np.exp(data["y"] / 3),
         t=np.exp(data["t"] / 2),
         region=np.array(["north", "south", "île"])[data.index % 7 % 3],
         side=np.where(data["kind"], "right", "left"),
@@ -46,13 +52,18 @@ def answers(result):
     return numbers | {"membership": result.membership, "gps": result.gps}
 
 
+def kept_answers(folder, kind):
+    """Of a kept fit, with the rows that lie beside it."""
+    loaded = cldrf.load(folder / f"{kind}.cldrf", rows := folder / "rows.csv")
+    return answers(loaded) | {"predicted": loaded.predict(rows, DOSES)["expected"].to_numpy()}
+
+
 def keep(folder):
     folder.mkdir(exist_ok=True)
     survey().head(12).to_csv(folder / "rows.csv", index=False)
-    for name, options in KINDS.items():
-        fit(survey(), **options).save(folder / f"{name}.cldrf")
-        given = answers(cldrf.load(folder / f"{name}.cldrf", pd.read_csv(folder / "rows.csv")))
-        (folder / f"{name}.json").write_text(json.dumps(given, default=np.ndarray.tolist) + "\n")
+    for name, make in MAKERS.items():
+        make(survey()).save(folder / f"{name}.cldrf")
+        (folder / f"{name}.json").write_text(json.dumps(kept_answers(folder, name), default=np.ndarray.tolist) + "\n")
 
 
 if __name__ == "__main__":

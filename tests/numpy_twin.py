@@ -6,7 +6,7 @@ from scipy import special, stats
 from cldrf.core import core
 
 OUTCOME, DOSE, GPS, FIRST_COVARIATE = 0, core.SLOTS["dose"], core.SLOTS["gps"], core.SLOTS["covariates"]
-NOISES = [stats.t(1), stats.t(3), stats.t(7), stats.norm()]
+NOISES = {"t1": stats.t(1), "t3": stats.t(3), "t7": stats.t(7), "gaussian": stats.norm()}
 
 
 def standardised(y, t, covariates, scaling):

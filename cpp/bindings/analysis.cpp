@@ -7,6 +7,7 @@
 #include "bindings/records.hpp"
 #include "bindings/source.hpp"
 #include "bindings/table.hpp"
+#include "curves/interpolation.hpp"
 
 namespace cldrf::bindings {
 
@@ -42,8 +43,10 @@ void bind_analysis(py::module_& module) {
 
   module.def("curve_gradient", [](const Curve& curve, const Vector& doses) { return curve.gradient(doses); });
 
-  module.attr("SLOTS") =
-      py::dict("dose"_a = +kDose, "expected"_a = +kExpected, "gps"_a = +kGps, "covariates"_a = +kCovariates);
+  module.def("interpolation", interpolation);
+
+  module.attr("SLOTS") = py::dict("none"_a = +kNoSlot, "dose"_a = +kDose, "expected"_a = +kExpected, "gps"_a = +kGps,
+                                  "label"_a = +kLabel, "state"_a = +kState, "covariates"_a = +kCovariates);
 }
 
 }  // namespace cldrf::bindings

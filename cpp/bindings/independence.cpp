@@ -1,9 +1,7 @@
 #include "bindings/bind.hpp"
 
-#include <pybind11/eigen.h>
-#include <pybind11/stl.h>
-
 #include "bindings/call.hpp"
+#include "bindings/records.hpp"
 #include "independence/curve/curve.hpp"
 #include "independence/weights.hpp"
 
@@ -15,12 +13,6 @@ using Column = Eigen::Ref<const Array>;
 using Columns = Eigen::Ref<const Matrix>;
 
 void bind_weights(py::module_& module) {
-  py::class_<Weights>(module, "IndependenceWeights", py::module_local())
-      .def_readonly("weights", &Weights::weights)
-      .def_readonly("criterion", &Weights::criterion)
-      .def_readonly("ess", &Weights::ess)
-      .def_readonly("gap", &Weights::gap)
-      .def_readonly("exact", &Weights::exact);
   module.def(
       "independence_weights",
       [](Column dose, Columns covariates, const std::optional<Array>& base, double penalty, std::uint64_t seed,
@@ -35,10 +27,6 @@ void bind_weights(py::module_& module) {
 }
 
 void bind_curve(py::module_& module) {
-  py::class_<LocalCurve>(module, "LocalCurve", py::module_local())
-      .def_readonly("estimates", &LocalCurve::estimates)
-      .def_readonly("slopes", &LocalCurve::slopes)
-      .def_readonly("covariance", &LocalCurve::covariance);
   module.def(
       "local_curve",
       [](Column outcome, Column dose, Columns covariates, Column weights, const Array& doses, Columns pull,

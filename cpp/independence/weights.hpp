@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fields.hpp"
 #include "base/runtime.hpp"
 #include "independence/rows.hpp"
 
@@ -17,6 +18,7 @@ struct Weights {
   double ess;
   double gap;  // the duality gap of the programme that was solved
   bool exact;
+  CLDRF_FIELDS(weights, criterion, ess, gap, exact)
 };
 
 // Weights under which the dose is independent of the covariates, and both keep their distributions.

@@ -1,4 +1,4 @@
-"""The compiled core. Every vector level has this interface. A record is a dict of a C++ struct's fields."""
+"""The compiled core. Every vector level has this interface."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -6,17 +6,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cldrf import records
 from cldrf.core.arrays import Arrays, Source
+from cldrf.records import binary, independence
 
-_Record: TypeAlias = dict[str, Any]
 _Floats: TypeAlias = NDArray[np.float64]
 _Progress: TypeAlias = Callable[[str], None] | None
 
 SLOTS: dict[str, int]
 
-def analyse(rows: Arrays | Source, options: _Record, threads: int, progress: _Progress, /) -> _Record: ...
+def analyse(
+    rows: Arrays | Source, options: records.Options, threads: int, progress: _Progress, /
+) -> records.Summary: ...
 def place_rows(
-    summary: _Record,
+    summary: records.Summary,
     arrays: Arrays,
     threads: int,
     labels: NDArray[np.int64] | None = None,
@@ -25,38 +28,28 @@ def place_rows(
 ) -> None: ...
 def bootstrap(
     arrays: Arrays,
-    options: _Record,
-    summary: _Record,
+    options: records.Options,
+    summary: records.Summary,
     doses: _Floats,
     draws: int,
     seed: int,
     threads: int,
     progress: _Progress,
     /,
-) -> _Record: ...
+) -> records.Resamples: ...
 def test_clusters(
-    rows: Arrays | Source, scaling: _Record, draws: int, seed: int, threads: int, progress: _Progress, /
-) -> _Record: ...
-def curve_gradient(curve: _Record, doses: _Floats, /) -> _Floats: ...
-def sum_pass(name: str, fields: _Record, arrays: Arrays, scaling: _Record, threads: int, /) -> list[_Floats]: ...
+    rows: Arrays | Source, scaling: records.Scaling, draws: int, seed: int, threads: int, progress: _Progress, /
+) -> records.ClusterTest: ...
+def interpolation(nodes: _Floats, doses: _Floats, /) -> _Floats: ...
+def curve_gradient(curve: records.Curve, doses: _Floats, /) -> _Floats: ...
+def sum_pass(
+    name: str, fields: dict[str, Any], arrays: Arrays, scaling: records.Scaling, threads: int, /
+) -> list[_Floats]: ...
 def add_sums(total: list[_Floats], part: list[_Floats], /) -> list[_Floats]: ...
-def balance_sums(summary: _Record, rows: Arrays | Source, threads: int, /) -> list[_Record]: ...
-def dose_grams(assignment: _Record, arrays: Arrays, threads: int, /) -> list[_Floats]: ...
-def prior_memberships(summary: _Record, arrays: Arrays, threads: int, memberships: _Floats, /) -> None: ...
-def expected_outcomes(summary: _Record, arrays: Arrays, threads: int, expected: _Floats, /) -> None: ...
-
-class IndependenceWeights:
-    weights: _Floats
-    criterion: float
-    ess: float
-    gap: float
-    exact: bool
-
-class LocalCurve:
-    estimates: _Floats
-    slopes: _Floats
-    covariance: _Floats
-
+def balance_sums(summary: records.Summary, rows: Arrays | Source, threads: int, /) -> list[records.BalanceSums]: ...
+def dose_grams(assignment: records.Assignment, arrays: Arrays, threads: int, /) -> list[_Floats]: ...
+def prior_memberships(summary: records.Summary, arrays: Arrays, threads: int, memberships: _Floats, /) -> None: ...
+def expected_outcomes(summary: records.Summary, arrays: Arrays, threads: int, expected: _Floats, /) -> None: ...
 def independence_weights(
     dose: _Floats,
     covariates: _Floats,
@@ -67,8 +60,8 @@ def independence_weights(
     exact_up_to: int = 10000,
     threads: int = 1,
     progress: _Progress = None,
-) -> IndependenceWeights: ...
-def membership_error(summary: _Record, cluster: int, arrays: Arrays, /) -> tuple[_Floats, _Floats]: ...
+) -> independence.Weights: ...
+def membership_error(summary: records.Summary, cluster: int, arrays: Arrays, /) -> tuple[_Floats, _Floats]: ...
 def local_curve(
     outcome: _Floats,
     dose: _Floats,
@@ -84,11 +77,11 @@ def local_curve(
     fraction: float | None = None,
     threads: int = 1,
     progress: _Progress = None,
-) -> LocalCurve: ...
-def average_effect(arrays: Arrays, options: _Record, threads: int, /) -> _Record: ...
+) -> independence.LocalCurve: ...
+def average_effect(arrays: Arrays, options: binary.EffectOptions, threads: int, /) -> binary.AverageEffect: ...
 def sample_process(
-    arrays: Arrays, process: _Record, chains: int, draws: int, seed: int, threads: int, progress: _Progress, /
-) -> _Record: ...
+    arrays: Arrays, process: binary.Process, chains: int, draws: int, seed: int, threads: int, progress: _Progress, /
+) -> binary.ProcessDraws: ...
 def three_stage(
     arrays: Arrays, counts: list[int] | range, stops_early: bool, seed: int, threads: int, progress: _Progress, /
-) -> _Record: ...
+) -> binary.ClusterEffects: ...

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LEAST_RELATIVE_DOSE = 1e-13  # once the dose is centred, less than this share of its mean is lost in rounding
 
 
-class DoseModel(NamedTuple):
+class DoseFamily(NamedTuple):
     name: str
     link: str = "{}"  # what is linear in the covariates
     spread: str | None = "sigma"
@@ -42,13 +42,13 @@ class DoseModel(NamedTuple):
             )
 
 
-# In the order of the core's families.
-FAMILIES = (
-    DoseModel("normal", bounded=False),
-    DoseModel("lognormal", "log({})", positive=True),
-    DoseModel("sqrt", "sqrt({})"),
-    DoseModel("gamma", "log({})", "shape", positive=True),
-    DoseModel("poisson", "log({})", None, counts=True),
-    DoseModel("negative_binomial", "log({})", "theta", counts=True),
+_ALL = (
+    DoseFamily("normal", bounded=False),
+    DoseFamily("lognormal", "log({})", positive=True),
+    DoseFamily("sqrt", "sqrt({})"),
+    DoseFamily("gamma", "log({})", "shape", positive=True),
+    DoseFamily("poisson", "log({})", None, counts=True),
+    DoseFamily("negative_binomial", "log({})", "theta", counts=True),
 )
-NAMES = [family.name for family in FAMILIES]
+FAMILIES = {family.name: family for family in _ALL}
+NAMES = list(FAMILIES)

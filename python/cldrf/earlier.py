@@ -14,19 +14,26 @@ from cldrf.data.checks import warn
 from cldrf.data.sample import Floats, Mask, take_rows
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
+from cldrf.options import Settings
+from cldrf.records import Summary
 from cldrf.result import Handle
 
 
 @dataclass(frozen=True)
 class Earlier:
     memberships: Floats  # clusters × the sample's rows
-    mixture: dict[str, Any] | None  # the part of its summary that gives them, if it was fitted to these very numbers
+    mixture: Summary | None  # its summary, if a mixture gives them that was fitted to these very numbers
 
-    def given_to(self, arrays: Arrays, settings: dict[str, Any]) -> tuple[Arrays, dict[str, Any]]:
+    def given_to(self, arrays: Arrays, settings: Settings) -> tuple[Arrays, Settings]:
         """With the mixture itself, the intervals carry its uncertainty. Otherwise the memberships count as known."""
         numbers = [str(shown(cluster)) for cluster in range(len(self.memberships))]
-        settings = settings | {"groups": settings["groups"] or numbers, "earlier": self.mixture}
-        settings["clusterer"] = "earlier" if self.mixture else "groups"
+        settings = replace(
+            settings,
+            clusterer="earlier" if self.mixture else "groups",
+            groups=settings.groups or numbers,
+            earlier=self.mixture,
+            groups_are_a_fit=True,
+        )
         return arrays if self.mixture else replace(arrays, memberships=tuple(self.memberships)), settings
 
 
@@ -45,8 +52,8 @@ def read_grouped(data: Any, *, groups: Any, **roles: Any) -> tuple[Sample, Earli
     if model.groups:
         schema = replace(sample.schema, groups=model.schema.groups, group_names=tuple(model.groups))
         sample = replace(sample, schema=schema)
-    reusable = model.summary["assignment"]["mixture"] and model.n_rows == sample.n_rows and _same(sample, handle.arrays)
-    mixture = {part: model.summary[part] for part in ("scaling", "assignment", "selection")} if reusable else None
+    reusable = model.summary.assignment.mixture and model.n_rows == sample.n_rows and _same(sample, handle.arrays)
+    mixture = model.summary if reusable else None
     return sample, Earlier(np.array(_kept(groups.membership, sample.kept).T, order="C"), mixture)
 
 

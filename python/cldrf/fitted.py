@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from cldrf.diagnostics import BalanceSums
     from cldrf.figures.kinds import Subject
+    from cldrf.records import BalanceSums
 
 _MOST_DRAWS = 100_000
 
@@ -69,7 +69,7 @@ class Fit:
     @property
     def n_iter(self) -> int:
         """The final run's iterations."""
-        return int(self._model.summary["run"]["iterations"])
+        return self._model.summary.run.iterations
 
     @property
     def n_dropped(self) -> int:
@@ -160,7 +160,7 @@ class Fit:
 
         Membership uses the row's outcome and dose where it has them. `row` counts the input rows from 0.
         """
-        if self._model.summary["assignment"]["known"]:
+        if self._model.summary.assignment.known:
             raise InputError(
                 "This fit took its memberships from an earlier fit, so it cannot place new rows. Use that fit."
             )
@@ -197,7 +197,7 @@ class Fit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fit, without any row of the data, for `cldrf.load`."""
-        from cldrf.result.saving import save_model
+        from cldrf.saving import save_model
 
         save_model(self._model, path)
 
@@ -232,7 +232,7 @@ class Fit:
 
 def load(path: str | os.PathLike[str], data: Any = None) -> Fit:
     """Read a saved fit. With `data`, the table that it was fitted to, it also has what needs rows."""
-    from cldrf.result.saving import load_model
+    from cldrf.saving import load_model
 
     model = load_model(path)
     return Fit(model, None if data is None else _handle_on(model, data))

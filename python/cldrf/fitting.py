@@ -17,6 +17,7 @@ from cldrf.data.table import is_partitioned
 from cldrf.earlier import Earlier, read_grouped
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
+from cldrf.options import Settings
 from cldrf.result import AnyHandle, Handle, Model
 from cldrf.suitability import check_fit
 
@@ -74,15 +75,15 @@ def fit(
     paper = options.one_of("method", method, ["mixture", "paper"]) == "paper"
     if terms is None and paper:
         terms = ["t", "gps"]
-    settings: dict[str, Any] = {
-        "clusterer": method,
-        "estimator": "gps_terms" if paper else "regression",
-        "allowed": options.allowed_counts(clusters),
-        "powers": None if terms is None else options.powers_of(terms),
-        "family": options.family_of(dose_model),
-        "limits": options.limits_of(max_iter, tol),
-        "seed": options.seed_of(seed),
-    }
+    settings = Settings(
+        clusterer=method,
+        estimator="gps_terms" if paper else "regression",
+        allowed=options.allowed_counts(clusters),
+        powers=None if terms is None else options.powers_of(terms),
+        family=options.family_of(dose_model),
+        limits=options.limits_of(max_iter, tol),
+        seed=options.seed_of(seed),
+    )
     return estimate(
         data,
         settings,
@@ -100,9 +101,9 @@ def fit(
     )
 
 
-def estimate(data: Any, settings: dict[str, Any], threads: int, start: Any = None, **roles: Any) -> Fit:
+def estimate(data: Any, settings: Settings, threads: int, start: Any = None, **roles: Any) -> Fit:
     """Read the rows and run the core on them, wherever they are."""
-    settings = settings | options.file_of(data, roles["encoding"], roles["sheet"])
+    settings = replace(settings, file=options.file_of(data, roles["encoding"], roles["sheet"]))
     if is_partitioned(data):
         from cldrf.distributed.analysis import analyse_partitions
 
@@ -117,7 +118,7 @@ def estimate(data: Any, settings: dict[str, Any], threads: int, start: Any = Non
 
 def analyse(
     sample: Sample,
-    settings: dict[str, Any],
+    settings: Settings,
     threads: int,
     earlier: Earlier | None,
     start: Codes | None = None,
@@ -129,8 +130,8 @@ def analyse(
         arrays, settings = earlier.given_to(arrays, settings)
     if start is not None:
         arrays = replace(arrays, labels=start)
-        settings["start"] = int(start.max()) + 1
-    if settings["clusterer"] == "paper":
+        settings = replace(settings, start=int(start.max()) + 1)
+    if settings.clusterer == "paper":
         arrays = replace(arrays, state=np.zeros(sample.n_rows, np.uint8))
     check_fit(settings, sample)
     with progress() as show:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,9 +19,32 @@ from cldrf.data.schema import Schema
 from cldrf.data.table import is_path
 from cldrf.errors import InputError
 from cldrf.limits import check_clusters
+from cldrf.records import Family, Limits, Options
 from cldrf.terms import TERMS
 
 Clusters = str | int | Iterable[int]
+
+
+@dataclass(frozen=True)
+class File:
+    """How the data's file was read. Its folder is left out, as fits and reports are shared."""
+
+    name: str
+    encoding: str | None
+    sheet: str | int | None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"encoding": self.encoding, "sheet": self.sheet}
+
+
+@dataclass(frozen=True, eq=False)
+class Settings(Options):
+    """The core's options, and what else it takes to repeat a fit."""
+
+    trim: float | list[float] | None = None
+    file: File | None = None
+    groups_are_a_fit: bool = False
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> str:
@@ -69,8 +93,8 @@ def powers_of(terms: str | Sequence[str]) -> list[tuple[int, int]]:
     return [TERMS[name] for name in dict.fromkeys(one_of("Each of terms", name, TERMS) for name in names)]
 
 
-def family_of(dose_model: object) -> int:
-    return dose_models.NAMES.index(one_of("dose_model", dose_model, dose_models.NAMES))
+def family_of(dose_model: object) -> Family:
+    return cast(Family, one_of("dose_model", dose_model, dose_models.NAMES))
 
 
 def trim_of(trim: Any) -> Any:
@@ -78,29 +102,23 @@ def trim_of(trim: Any) -> Any:
     return None if trim is None else np.asarray(trim, float).tolist()
 
 
-def file_of(data: Any, encoding: str | None, sheet: str | int | None) -> dict[str, Any]:
-    """How the file was read, if the data are one. Its folder is left out, as fits and reports are shared."""
+def file_of(data: Any, encoding: str | None, sheet: str | int | None) -> File | None:
     if not is_path(data):
-        return {}
+        return None
     sheet = int(sheet) if isinstance(sheet, Integral) else sheet
-    return {"file": {"name": Path(data).name, "options": {"encoding": encoding, "sheet": sheet}}}
+    return File(Path(data).name, encoding, sheet)
 
 
-def completed(settings: dict[str, Any], schema: Schema, trim: Any) -> dict[str, Any]:
+def completed(settings: Settings, schema: Schema, trim: Any) -> Settings:
     """With what is known only once the rows are read."""
-    clusterer = "groups" if schema.group_names else settings["clusterer"]
-    return settings | {
-        "clusterer": clusterer,
-        "trim": trim_of(trim),
-        "groups": list(map(repr, schema.group_names)),
-        "start": 0,
-    }
+    clusterer = "groups" if schema.group_names else settings.clusterer
+    return replace(settings, clusterer=clusterer, trim=trim_of(trim), groups=list(map(repr, schema.group_names)))
 
 
-def limits_of(max_iter: object, tol: object) -> dict[str, Any]:
+def limits_of(max_iter: object, tol: object) -> Limits:
     if tol is not None and not (isinstance(tol, Real) and 0 <= float(tol) < math.inf):
         raise InputError(f"tol must be a number that is zero or more, not {tol!r}.")
-    return {"max_iter": whole_number("max_iter", max_iter, 1), "tol": None if tol is None else float(tol)}
+    return Limits(whole_number("max_iter", max_iter, 1), None if tol is None else float(tol))
 
 
 def start_labels(start: Labels, rows: Rows) -> Codes:

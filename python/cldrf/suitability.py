@@ -1,24 +1,23 @@
 """Refuses columns and choices that are sound in themselves, but can give no curve."""
 
-from typing import Any
-
 from cldrf.data import Sample, has_two_values
 from cldrf.data.checks import is_constant
 from cldrf.dose_models import FAMILIES
 from cldrf.errors import InputError
+from cldrf.options import Settings
 
 
-def check_fit(settings: dict[str, Any], sample: Sample) -> None:
+def check_fit(settings: Settings, sample: Sample) -> None:
     _check_choices(settings)
-    check_columns(sample, searches=not settings["groups"] and settings["allowed"] != [1])
-    FAMILIES[settings["family"]].check_data(sample.dose, sample.schema.dose)
+    check_columns(sample, searches=not settings.groups and settings.allowed != [1])
+    FAMILIES[settings.family].check_data(sample.dose, sample.schema.dose)
 
 
-def _check_choices(settings: dict[str, Any]) -> None:
-    if settings["groups"] and settings["start"]:
+def _check_choices(settings: Settings) -> None:
+    if settings.groups and settings.start:
         raise InputError("groups fixes the clusters, so there is nothing to start. Give groups or start.")
-    for name, count in (("groups", len(settings["groups"])), ("start", settings["start"])):
-        if count and settings["allowed"] and count not in settings["allowed"]:
+    for name, count in (("groups", len(settings.groups)), ("start", settings.start)):
+        if count and settings.allowed and count not in settings.allowed:
             raise InputError(f"{name} has {count} labels, which clusters does not allow. Leave clusters out.")
 
 

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from itertools import product
 
 import numpy as np
@@ -17,7 +18,7 @@ OF_AVERAGING = 0.01
 
 def sampled(data, options):
     weights = data["w"].to_numpy() if "weights" in options else np.ones(len(data))
-    return {"weights": weights, "standardisation": data["unit"].to_numpy() if "correlated_within" in options else None}
+    return {"weights": weights, "units": data["unit"].to_numpy() if "correlated_within" in options else None}
 
 
 def with_unit_shocks(data):
@@ -68,7 +69,7 @@ def test_intervals_within_units_use_student_s_t():
 def test_a_mixture_s_errors_carry_the_uncertainty_of_its_assignment(sampling, core):
     data = study(800, gap=2.5, noise=0.8)
     result = fit(data, start="kind", terms=["t", "gps"], tol=1e-12, max_iter=2000, **sampling)
-    summary = result._model.summary
+    summary = asdict(result._model.summary)
     record, merge = summary["assignment"]["mixture"], np.eye(2)[summary["assignment"]["cluster_of"]]
     variables = twin.standardised(data["y"], data["t"], [data["a"], data["b"]], summary["scaling"])
     mixture = twin.Mixture(record["form"], variables)

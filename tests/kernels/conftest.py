@@ -43,7 +43,7 @@ class Rows:
 
     def gps(self, model):
         spread = np.exp(model["log_spread"])
-        return twin.NOISES[-1].pdf((self.dose - self.dose_design @ model["coefficients"]) / spread) / spread
+        return twin.NOISES["gaussian"].pdf((self.dose - self.dose_design @ model["coefficients"]) / spread) / spread
 
     def outcome_design(self, terms, gps):
         return twin.design(terms, self.variables | {twin.GPS: gps})

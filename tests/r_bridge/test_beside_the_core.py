@@ -26,7 +26,7 @@ def test_from_the_same_start_the_mixture_reaches_the_likelihood_of_flexmix(r):
     data = study(2000, gap=1.5).eval("y = y - 0.8 * a")
     fit, dose = cldrf.fit(data, outcome="y", dose="t", start="kind", tol=1e-12), data[["t"]].to_numpy()
     theirs = reference.gated_mixture(r, data.y.to_numpy(), dose, dose, start=data.kind)
-    ours = fit._model.summary["run"]["objective"] - 2000 * np.log(fit._model.outcome.scale)
+    ours = fit._model.summary.run.objective - 2000 * np.log(fit._model.outcome.scale)
     # Our gate has a ridge and our variances shrink, and flexmix corrects its own for the coefficients.
     assert ours == pytest.approx(theirs.log_likelihood, abs=0.02)
     assert_allclose(np.sort(fit.membership), np.sort(theirs.membership), atol=0.005)

@@ -100,7 +100,7 @@ def test_a_saved_fit_holds_no_row_s_outcome_covariate_or_unit(options, path):
     assert len(result.labels) == len(result.gps) == 200
     result.save(path)
     text, numbers = document_of(path.read_bytes()), []
-    scaling = json.loads(text)["summary"]["scaling"]
+    scaling = json.loads(text)["fit"]["standardisation"]
     json.loads(text, parse_float=lambda digits: numbers.append(float(digits)))
     for name, units in zip(
         "yab", [scaling["outcome"], *(c["standardisation"] for c in scaling["covariates"])], strict=True
@@ -160,7 +160,7 @@ OTHER_FILES = {
     "deep nesting": lambda _: zipped("[" * 100_000),
     "no version": lambda _: zipped('{"format": "one"}'),
     "no summary": lambda _: zipped('{"format": 1}'),
-    "edited by hand": lambda saved: zipped(document_of(saved).replace('"slot": 1', '"slot": 100')),
+    "edited by hand": lambda saved: zipped(document_of(saved).replace('"exponent": 1', '"exponent": 2')),
     "sent as text": lambda saved: saved.replace(b"\n", b"\r\n"),
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/fields.hpp"
 #include "independence/curve/covariance.hpp"
 
 namespace cldrf::independence {
@@ -15,6 +16,7 @@ struct CurveOptions {
 struct LocalCurve {
   Vector estimates, slopes;
   Matrix covariance;  // of the estimates, then the slopes
+  CLDRF_FIELDS(estimates, slopes, covariance)
 };
 
 // Local polynomial regression of the outcome on the dose, with a tricube kernel times the independence weights.

@@ -8,6 +8,7 @@ from typing import Any
 from cldrf import options
 from cldrf.fitted import Fit
 from cldrf.fitting import estimate
+from cldrf.options import Settings
 
 TERMS = ("t", "t^2", "gps", "gps^2", "t*gps")
 
@@ -37,14 +38,13 @@ def hirano_imbens(
         InputError: The data or an option cannot be used. The message names the cause.
     """
     powers = options.powers_of(TERMS if terms is None else terms)
-    settings: dict[str, Any] = {
-        "clusterer": "mixture",
-        "estimator": "hirano_imbens",
-        "allowed": [1] if groups is None else [],
-        "powers": powers,
-        "family": options.family_of(dose_model),
-        "seed": 0,
-    }
+    settings = Settings(
+        clusterer="mixture",
+        estimator="hirano_imbens",
+        allowed=[1] if groups is None else [],
+        powers=powers,
+        family=options.family_of(dose_model),
+    )
     return estimate(
         data,
         settings,

@@ -11,6 +11,7 @@ import numpy as np
 from cldrf.core import Arrays, core, progress
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
+from cldrf.records import Summary
 
 _LEAST_ROWS = 10
 _LEAST_DOSES = 3  # for a local quadratic
@@ -23,7 +24,7 @@ class Stratum:
     rows: Any  # among the arrays': a slice, or positions
     base: Floats  # sampling weights times memberships
     threads: int
-    mixture: tuple[dict[str, Any], int] | None = None  # the summary that gave the memberships, and the cluster
+    mixture: tuple[Summary, int] | None = None  # the summary that gave the memberships, and the cluster
     solution: Any = None
     span: float | None = None  # of the curve's window
 

@@ -16,8 +16,9 @@ from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.diagnostics.balance import weighted_balance
 from cldrf.errors import InputError
+from cldrf.records import Standardisation
 from cldrf.result import Handle, intervals
-from cldrf.result.model import Standardisation, checked_doses, grid_over
+from cldrf.result.model import checked_doses, grid_over
 from cldrf.result.tables import Columns, by_cluster
 
 if TYPE_CHECKING:

@@ -19,6 +19,7 @@ from cldrf.data.checks import is_constant
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
+from cldrf.records.binary import Process, ProcessDraws
 from cldrf.result import intervals
 
 if TYPE_CHECKING:
@@ -173,22 +174,22 @@ def _checked_covariates(study: Study) -> Floats:
 
 
 def _quantities(
-    study: Study, process: dict[str, Any], sampled: dict[str, Any], random: np.random.Generator
+    study: Study, process: Process, sampled: ProcessDraws, random: np.random.Generator
 ) -> dict[str, Floats]:
     """Given the hyperparameters, the process's average, the share of zeros and the treated's mean are independent."""
     from scipy.special import stdtrit
 
-    scaling, count = process["scaling"], len(sampled["mean"])
-    centre, scale = scaling["outcome"]["centre"], scaling["outcome"]["scale"]
+    scaling, count = process.scaling, len(sampled.mean)
+    centre, scale = scaling.outcome.centre, scaling.outcome.scale
     treated, controls = study.outcome[study.treated], study.outcome[~study.treated]
-    untreated = centre + scale * random.normal(sampled["mean"], sampled["sd"])
-    if sampled["zeros_apart"]:
+    untreated = centre + scale * random.normal(sampled.mean, sampled.sd)
+    if sampled.zeros_apart:
         zeros = np.count_nonzero(controls == 0)
         untreated *= random.beta(1 + len(controls) - zeros, 1 + zeros, count)
     # Evenly spaced quantiles spare the interval most of its Monte Carlo error.
     student = stdtrit(len(treated) - 1, (random.permutation(count) + 0.5) / count)
-    own_error = student * scale * np.sqrt(sampled["treated_variance"] / len(treated))
-    *lengths, amplitude, noise = sampled["hyperparameters"]
+    own_error = student * scale * np.sqrt(sampled.treated_variance / len(treated))
+    *lengths, amplitude, noise = sampled.hyperparameters
     named = zip(study.schema.columns, lengths, kernel_units(process), strict=True)
     return {
         "effect": treated.mean() + own_error - untreated,

@@ -15,6 +15,7 @@ from cldrf.core import core
 from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.diagnostics.variables import Variables, deviations, ratio
+from cldrf.records import Assignment, Scaling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,9 +72,7 @@ class Arms:
         """Both differences are in units of the arms' pooled deviation before weighting."""
         import pandas as pd
 
-        units = {"centre": 0.0, "scale": 1.0}
-        columns = [{"source": j, "standardisation": units} for j in range(len(self.schema.columns))]
-        variables = Variables.of(self.schema, {"covariates": columns, "dose": units})
+        variables = Variables.of(self.schema, Scaling.unchanged(len(self.schema.columns)))
         before, after = (self._moments(variables, weights) for weights in (self.study.weights, self.weights))
         spread = deviations((before[0][1] + before[1][1]) / 2)
         gaps = [ratio(treated[0] - controls[0], spread)[:-1] for controls, treated in (before, after)]
@@ -84,9 +83,7 @@ class Arms:
         arrays = replace(
             self.study.arrays, covariates=covariates, weights=weights, labels=self.study.treated.astype(np.int32)
         )
-        return [
-            variables.moments(gram) for gram in core.dose_grams({"cluster_of": range(2)}, arrays, self.recipe.threads)
-        ]
+        return [variables.moments(gram) for gram in core.dose_grams(Assignment(range(2)), arrays, self.recipe.threads)]
 
 
 def _effective(weights: Floats) -> float:

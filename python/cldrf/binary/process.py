@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from cldrf.core import Arrays
 from cldrf.data import Column
 from cldrf.data.sample import Floats, Mask
+from cldrf.records import Covariate, Scaling, Standardisation
+from cldrf.records.binary import Process
 
 _HIGHEST_ORDERS = {1: 100, 2: 60, 3: 30, 4: 16}  # by the number of covariates
 MAX_COLUMNS = max(_HIGHEST_ORDERS)  # with more, the basis is too coarse to remove the confounding
@@ -28,39 +28,37 @@ def softened(values: Floats) -> Floats:
     return np.asarray(deviation * (near + np.arcsinh(scores - near)))
 
 
-def process_of(x: Floats, y: Floats, treated: Mask) -> tuple[Arrays, dict[str, Any]]:
+def process_of(x: Floats, y: Floats, treated: Mask) -> tuple[Arrays, Process]:
     """The core's rows and record. The model varies about the mean, so the outcome's level does not matter."""
     soft, controls = [softened(values) for values in x.T], ~treated
-    boxes = [{"centre": (values.min() + values.max()) / 2, "scale": values.std()} for values in soft]
-    trends = [{"centre": values.mean(), "scale": values.std()} for values in x.T]
+    boxes = [Standardisation((values.min() + values.max()) / 2, values.std()) for values in soft]
+    trends = [Standardisation(values.mean(), values.std()) for values in x.T]
     reaches = np.array([np.ptp(values) / 2 / values.std() for values in soft])
     half_widths = reaches + np.minimum(reaches, _WIDEST_MARGIN)
     priors = [inverse_gamma(*_distances(values[controls] / values.std())) for values in soft]
-    process = {
-        "scaling": {
-            "outcome": {"centre": y[controls & (y != 0)].mean(), "scale": y[controls].std(ddof=1)},
-            "covariates": [{"source": j, "standardisation": units} for j, units in enumerate(boxes + trends)],
-        },
-        "half_widths": half_widths,
-        "orders": _orders(half_widths),
-        "shapes": np.array([shape for shape, _ in priors]),
-        "scales": np.array([scale for _, scale in priors]),
-    }
+    process = Process(
+        scaling=Scaling(
+            outcome=Standardisation(y[controls & (y != 0)].mean(), y[controls].std(ddof=1)),
+            covariates=[Covariate(*pair) for pair in enumerate(boxes + trends)],
+        ),
+        half_widths=half_widths,
+        orders=_orders(half_widths),
+        shapes=np.array([shape for shape, _ in priors]),
+        scales=np.array([scale for _, scale in priors]),
+    )
     by_kind = np.argsort(np.where(treated, 2, y != 0).astype(np.uint8), kind="stable")
     columns = tuple(Column(values[by_kind]) for values in (*soft, *x.T))
     return Arrays(len(y), y[by_kind], treated[by_kind].astype(float), columns), process
 
 
-def kernel_units(process: dict[str, Any]) -> Floats:
+def kernel_units(process: Process) -> Floats:
     """What a lengthscale of one is in each covariate's units, near its median."""
-    return np.array(
-        [each["standardisation"]["scale"] for each in process["scaling"]["covariates"][: len(process["shapes"])]]
-    )
+    return np.array([each.standardisation.scale for each in process.scaling.covariates[: len(process.shapes)]])
 
 
-def finest_lengths(process: dict[str, Any]) -> Floats:
+def finest_lengths(process: Process) -> Floats:
     """In the user's units: the lengthscales below which the basis misses over 5% of the process's variance."""
-    frequencies = np.pi / 2 * process["orders"].max(axis=0) / process["half_widths"]
+    frequencies = np.pi / 2 * process.orders.max(axis=0) / process.half_widths
     return np.asarray(2 / frequencies * kernel_units(process))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -12,16 +11,17 @@ from cldrf.binary.study import Study
 from cldrf.core import core
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
+from cldrf.records import binary as records
 
-# Each one's number in the core, and its name in a summary.
-METHODS = {
-    "difference": (1, "the difference in means"),
-    "regression": (0, "regression"),
-    "interacted": (1, "a regression in each arm"),
-    "ipw": (2, "inverse weighting"),
-    "ipw_normalised": (3, "normalised inverse weighting"),
-    "aipw": (4, "the doubly robust estimator"),
-    "forest": (5, "the doubly robust estimator with cross-fitted forests"),
+# Each one's formula in the core, and its name in a summary.
+METHODS: dict[str, tuple[records.Method, str]] = {
+    "difference": ("interacted", "the difference in means"),
+    "regression": ("regression", "regression"),
+    "interacted": ("interacted", "a regression in each arm"),
+    "ipw": ("weighted", "inverse weighting"),
+    "ipw_normalised": ("normalised", "normalised inverse weighting"),
+    "aipw": ("doubly_robust", "the doubly robust estimator"),
+    "forest": ("cross_fitted", "the doubly robust estimator with cross-fitted forests"),
 }
 
 
@@ -58,7 +58,7 @@ class Recipe:
         # The forests need the logit's trimming first, which the cheapest method gives.
         record = self._run(study, "difference" if self.method == "forest" else self.method)
         low, high = self.bounds
-        propensity = record["propensity"]
+        propensity = record.propensity
         used = (propensity > low) & (propensity < high) & (study.weights > 0)
         self._check_separation(study, record)
         self._check_rows(study, used)
@@ -66,29 +66,27 @@ class Recipe:
             predicted = cross_fit(study, used, self.for_outcome, self.for_propensity, self.seed, self.threads)
             record = self._run(replace(study, arrays=replace(study.arrays, memberships=predicted)), "forest")
             propensity = np.where(used, predicted[0], propensity)
-        freedom = study.freedom(record["units"])
-        return Found(
-            record["estimate"], record["se"], freedom, propensity, used, record["set_aside"], record["unmodelled"]
-        )
+        freedom = study.freedom(record.units)
+        return Found(record.estimate, record.se, freedom, propensity, used, record.set_aside, record.unmodelled)
 
-    def _run(self, study: Study, method: str) -> dict[str, Any]:
-        settings = {
-            "method": METHODS[method][0],
-            "on_treated": self.estimand == "att",
-            "outcome_covariates": () if method == "difference" else self.for_outcome,
-            "propensity_covariates": self.for_propensity,
-            "low": self.bounds[0],
-            "high": self.bounds[1],
-        }
+    def _run(self, study: Study, method: str) -> records.AverageEffect:
+        settings = records.EffectOptions(
+            method=METHODS[method][0],
+            on_treated=self.estimand == "att",
+            outcome_covariates=() if method == "difference" else self.for_outcome,
+            propensity_covariates=self.for_propensity,
+            low=self.bounds[0],
+            high=self.bounds[1],
+        )
         return core.average_effect(study.arrays, settings, self.threads)
 
-    def _check_separation(self, study: Study, record: dict[str, Any]) -> None:
+    def _check_separation(self, study: Study, record: records.AverageEffect) -> None:
         """Rows that can never be treated do no harm to the effect on the treated, and trimming removes them."""
-        controls, treated = record["separated"]
+        controls, treated = record.separated
         if not (controls or treated) or self.method == "difference":
             return
-        culprit = study.schema.columns[record["culprit"]]
-        if record["complete"]:
+        culprit = study.schema.columns[record.culprit]
+        if record.complete:
             raise InputError(
                 f"Perfect separation: the covariates, above all {culprit!r}, tell the treated from the controls "
                 "without error, so no rows can be compared. Leave out any covariate that the treatment follows from."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.limits import MAX_CLUSTERS
+from cldrf.records import binary as records
 from cldrf.result import Handle, intervals
 
 if TYPE_CHECKING:
@@ -42,13 +43,13 @@ class ClusterEffects:
     shares: Floats
     covariance: Floats  # of the effects
     _study: Study
-    _record: dict[str, Any]
+    _record: records.ClusterEffects
 
     def __repr__(self) -> str:
         cells = [text.effect_cells(*row) for row in zip(*self._columns().values(), strict=True)]
         table = [[str(shown(c)), f"{self.shares[c]:.0%}", *cells[c]] for c in range(self.n_clusters)]
         finding = f"in {self.n_clusters} cluster{'s' * (self.n_clusters > 1)} of {text.some_of(self._features())}"
-        finding += ", chosen by BIC" * (len(self._record["selection"]) > 1)
+        finding += ", chosen by BIC" * (len(self._record.selection) > 1)
         note = (
             "The effects are causal if the treatment was random, and the features bear on the outcome only through the "
             "cluster. The errors carry the mixture's uncertainty."
@@ -66,26 +67,26 @@ class ClusterEffects:
     @property
     def membership(self) -> Floats:
         """Input rows × clusters, and NaN for a row set aside."""
-        return self._aligned(self._record["memberships"].copy(), np.nan)
+        return self._aligned(self._record.memberships.copy(), np.nan)
 
     @property
     def labels(self) -> NDArray[np.int64]:
         """Each input row's likeliest cluster, and -1 for a row set aside."""
-        return self._aligned(self._record["memberships"].argmax(axis=1), -1)
+        return self._aligned(self._record.memberships.argmax(axis=1), -1)
 
     @property
     def selection(self) -> pd.DataFrame:
         """Each number of clusters that could be fitted, and its BIC."""
         import pandas as pd
 
-        table = pd.DataFrame(self._record["selection"], columns=["clusters", "criterion"])
+        table = pd.DataFrame(map(vars, self._record.selection), columns=["clusters", "criterion"])
         return table.assign(chosen=table["clusters"] == self.n_clusters)
 
     def profiles(self) -> pd.DataFrame:
         """Each feature's `mean` and `sd` in each cluster."""
         from cldrf.result.tables import by_cluster
 
-        pairs = zip(self._record["means"].T, self._record["deviations"].T, strict=True)
+        pairs = zip(self._record.means.T, self._record.deviations.T, strict=True)
         return by_cluster([{"feature": self._features(), "mean": mean, "sd": sd} for mean, sd in pairs], ())
 
     def plot(self, kind: str = "effects", ax: Axes | None = None) -> Figure:
@@ -96,11 +97,11 @@ class ClusterEffects:
         return plot_effects(ax, self.effects, self._study.schema.outcome)
 
     def _columns(self) -> dict[str, Floats]:
-        freedom = self._study.freedom(self._record["units"])
-        return intervals.pointwise(self._record["effects"], np.sqrt(self.covariance.diagonal()), self.level, freedom)
+        freedom = self._study.freedom(self._record.units)
+        return intervals.pointwise(self._record.effects, np.sqrt(self.covariance.diagonal()), self.level, freedom)
 
     def _features(self) -> list[str]:
-        return [self._study.schema.columns[j] for j in self._record["features"]]
+        return [self._study.schema.columns[j] for j in self._record.features]
 
     def _aligned(self, values: NDArray[Any], dropped: float) -> NDArray[Any]:
         return Handle(self._study.arrays, self._study.kept, 1).aligned(values, dropped)
@@ -109,13 +110,13 @@ class ClusterEffects:
         if not self.converged:
             yield "The mixture did not converge, so the errors cannot be trusted. Ask for fewer clusters."
         # No cluster's variance falls below the core's prior, a hundredth of a row with the whole data's spread.
-        variances = self._record["deviations"] ** 2
-        gaps = self._record["means"] - (self._record["means"] @ self.shares)[:, None]
+        variances = self._record.deviations**2
+        gaps = self._record.means - (self._record.means @ self.shares)[:, None]
         piled = (variances * self.shares * self.n).min(axis=1) < 0.02 * (variances + gaps**2) @ self.shares
         if piled.any():
             names = text.some_of(np.compress(piled, self._features()))
             yield f"A cluster is only the rows piled on one value of {names}. The features should be continuous."
-        if self.n_clusters > 1 and self._record["one_cluster"] < min(t["criterion"] for t in self._record["selection"]):
+        if self.n_clusters > 1 and self._record.one_cluster < min(t.criterion for t in self._record.selection):
             yield "By BIC one Gaussian fits the features better, so these clusters may be noise."
 
 
@@ -150,13 +151,14 @@ def three_stage(
     most = _most_clusters(study, max(counts, default=2))
     with progress() as show:
         record = core.three_stage(study.arrays, counts or range(1, most + 1), not counts, seed, threads, show)
-    study.freedom(record["units"])
-    study.warn_of_set_aside([j for j in range(len(study.schema.columns)) if j not in record["features"]])
-    order = np.argsort(record["mean_outcomes"], kind="stable")
-    record |= {name: record[name][..., order] for name in ("effects", "means", "deviations", "memberships")}
-    shares, covariance = record["shares"][order], record["covariance"][np.ix_(order, order)]
+    study.freedom(record.units)
+    study.warn_of_set_aside([j for j in range(len(study.schema.columns)) if j not in record.features])
+    order = np.argsort(record.mean_outcomes, kind="stable")
+    by_cluster = ("effects", "means", "deviations", "memberships")
+    record = replace(record, **{name: getattr(record, name)[..., order] for name in by_cluster})
+    shares, covariance = record.shares[order], record.covariance[np.ix_(order, order)]
     sizes = len(order), study.arrays.rows, study.n_dropped
-    return ClusterEffects(*sizes, record["converged"], level, shares, covariance, study, record)
+    return ClusterEffects(*sizes, record.converged, level, shares, covariance, study, record)
 
 
 def _most_clusters(study: Study, wanted: int) -> int:

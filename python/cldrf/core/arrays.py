@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cldrf.data.sample import Codes, Column, Floats, Rows
+from cldrf.records import Scaling
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,5 @@ class Source(Protocol):
 
     rows: int
 
-    def sum(self, name: str, fields: dict[str, Any], scaling: dict[str, Any]) -> list[Floats]: ...
+    def sum(self, name: str, fields: dict[str, Any], scaling: Scaling) -> list[Floats]: ...
     def pick(self, positions: Sequence[int]) -> Arrays: ...

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 Level = str | int | float | bool
@@ -43,15 +43,3 @@ class Schema:
         """Each role's column in other data. np.log(table.y) is still named "y", so an array goes by its role."""
         names = {role: role if role in self.array_roles else getattr(self, role) for role in ROLES}
         return {role: name for role, name in names.items() if name}
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Schema:
-        variables = [Variable(**_with_tuples(variable)) for variable in saved["variables"]]
-        return cls(**_with_tuples(saved | {"variables": variables}))
-
-
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

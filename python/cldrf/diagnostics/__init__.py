@@ -4,6 +4,6 @@ from cldrf.diagnostics.balance import balance_table
 from cldrf.diagnostics.overlap import overlap_table
 from cldrf.diagnostics.predict import prediction_table
 from cldrf.diagnostics.profiles import profile_table
-from cldrf.diagnostics.sums import BalanceSums, balance_sums
+from cldrf.diagnostics.sums import balance_sums
 
-__all__ = ["BalanceSums", "balance_sums", "balance_table", "overlap_table", "prediction_table", "profile_table"]
+__all__ = ["balance_sums", "balance_table", "overlap_table", "prediction_table", "profile_table"]

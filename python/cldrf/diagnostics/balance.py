@@ -12,8 +12,8 @@ from cldrf.core import Arrays, core
 from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
-from cldrf.diagnostics.sums import BalanceSums
 from cldrf.diagnostics.variables import Variables, deviations, ratio
+from cldrf.records import Assignment, BalanceSums, Scaling
 from cldrf.result import Model
 from cldrf.result.tables import Columns, by_cluster
 
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 BALANCED = 0.1  # the customary limit for a correlation
 
 
-def balance_table(model: Model, all_sums: Sequence[BalanceSums]) -> pd.DataFrame:
-    variables = Variables.of(model.schema, model.summary["scaling"])
+def balance_table(model: Model, cluster_sums: Sequence[BalanceSums]) -> pd.DataFrame:
+    variables = Variables.of(model.schema, model.summary.scaling)
     parts = [
         _compared(variables, sums.gram, sums.balanced_gram) | {"placebo": _placebo(variables, sums)}
-        for sums in all_sums
+        for sums in cluster_sums
     ]
     return by_cluster(parts, model.groups)
 
@@ -36,11 +36,9 @@ def weighted_balance(
     schema: Schema, arrays: Arrays, weights: Floats, groups: Sequence[Level] = (), threads: int = 1
 ) -> pd.DataFrame:
     """`before` and `after` for any weights. The arrays' labels or memberships, if any, part the rows into clusters."""
-    parting = {"cluster_of": range(len(arrays.memberships) or len(groups) or 1), "known": bool(arrays.memberships)}
+    parting = Assignment(range(len(arrays.memberships) or len(groups) or 1), known=bool(arrays.memberships))
     before, after = (core.dose_grams(parting, rows, threads) for rows in (arrays, replace(arrays, weights=weights)))
-    units = {"centre": 0.0, "scale": 1.0}  # A correlation has none.
-    covariates = [{"source": source, "standardisation": units} for source in range(len(schema.columns))]
-    variables = Variables.of(schema, {"covariates": covariates, "dose": units})
+    variables = Variables.of(schema, Scaling.unchanged(len(schema.columns)))  # A correlation has no unit.
     pairs = zip(before, after, strict=True)
     return by_cluster([_compared(variables, *pair) for pair in pairs], groups)
 

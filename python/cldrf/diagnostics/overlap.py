@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cldrf.data.sample import Floats
-from cldrf.diagnostics.sums import BalanceSums
+from cldrf.records import BalanceSums
 from cldrf.result import Model
 from cldrf.result.tables import by_cluster
 
@@ -18,18 +18,18 @@ if TYPE_CHECKING:
 _SHARES = np.array([0.01, 0.25, 0.5, 0.75, 0.99])
 
 
-def overlap_table(model: Model, all_sums: Sequence[BalanceSums]) -> pd.DataFrame:
+def overlap_table(model: Model, cluster_sums: Sequence[BalanceSums]) -> pd.DataFrame:
     parts = []
-    for c, (cluster, sums) in enumerate(zip(model.clusters, all_sums, strict=True)):
+    for c, (cluster, sums) in enumerate(zip(model.clusters, cluster_sums, strict=True)):
         low, high = common_support(thirds(sums))
         row = {
-            "rows": cluster["size"]["rows"],
-            "ess": cluster["size"]["effective"],
+            "rows": cluster.size.rows,
+            "ess": cluster.size.effective,
             "ess_weighted": sums.effective,
             "dose_low": model.support(c)[0],
             "dose_high": model.support(c)[1],
             "common_support": high - low,
-            "certainty": cluster["size"]["certainty"],
+            "certainty": cluster.size.certainty,
             "sure": sums.sureness[-1] / (sums.sureness.sum() + 1e-300),
         }
         parts.append({name: [value] for name, value in row.items()})

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cldrf.diagnostics.sums import BalanceSums
 from cldrf.diagnostics.variables import Variables, deviations, ratio
+from cldrf.records import BalanceSums
 from cldrf.result import Model
 from cldrf.result.tables import by_cluster
 
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def profile_table(model: Model, all_sums: Sequence[BalanceSums]) -> pd.DataFrame:
-    variables = Variables.of(model.schema, model.summary["scaling"])
-    overall, pooled = variables.moments(np.sum([sums.gram for sums in all_sums], axis=0))
+def profile_table(model: Model, cluster_sums: Sequence[BalanceSums]) -> pd.DataFrame:
+    variables = Variables.of(model.schema, model.summary.scaling)
+    overall, pooled = variables.moments(np.sum([sums.gram for sums in cluster_sums], axis=0))
     spread = deviations(pooled)
     parts = []
-    for sums in all_sums:
+    for sums in cluster_sums:
         means, covariance = variables.moments(sums.gram)
         restored = variables.centres + variables.scales * means
         parts.append(

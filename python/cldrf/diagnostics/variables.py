@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from cldrf.data import Schema
 from cldrf.data.sample import Floats
+from cldrf.records import Scaling
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Variables:
     loadings: Floats
 
     @classmethod
-    def of(cls, schema: Schema, scaling: dict[str, Any]) -> Variables:
-        names = [schema.columns[covariate["source"]] for covariate in scaling["covariates"]]
-        units = [covariate["standardisation"] for covariate in scaling["covariates"]] + [scaling["dose"]]
-        centres, scales = (np.array([unit[part] for unit in units]) for part in ("centre", "scale"))
-        rows = list(zip([*names, schema.dose], centres, scales, np.eye(len(units)), strict=True))
+    def of(cls, schema: Schema, scaling: Scaling) -> Variables:
+        names = [schema.columns[covariate.source] for covariate in scaling.covariates]
+        scalings = [covariate.standardisation for covariate in scaling.covariates] + [scaling.dose]
+        centres, scales = np.array([(each.centre, each.scale) for each in scalings]).T
+        rows = list(zip([*names, schema.dose], centres, scales, np.eye(len(scalings)), strict=True))
         for reference, others in _categories(schema):
             if others and set(others) <= set(names):
                 chosen = np.array([name in others for name in names] + [False])

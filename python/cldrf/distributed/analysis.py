@@ -15,19 +15,19 @@ from cldrf.distributed.handle import LazyHandle
 from cldrf.distributed.scan import scan, schema_of
 from cldrf.distributed.source import Coder, Source
 from cldrf.distributed.tasks import Runner
-from cldrf.options import completed
+from cldrf.options import Settings, completed
 from cldrf.result import Model
 from cldrf.suitability import check_fit
 
 
 def analyse_partitions(
-    data: Any, settings: dict[str, Any], threads: int, covariates: Any, trim: Any, **roles: Any
+    data: Any, settings: Settings, threads: int, covariates: Any, trim: Any, **roles: Any
 ) -> tuple[Model, LazyHandle]:
     frame = open_partitioned(data)
     reader, formula = requested(frame, covariates, roles)
     with progress() as show, naming_damage(data):
         scanned = scan(frame, reader, trim, runner := Runner(show))
-        coder = Coder(scanned.reader, schema_of(scanned, formula), () if settings["clusterer"] == "paper" else None)
+        coder = Coder(scanned.reader, schema_of(scanned, formula), () if settings.clusterer == "paper" else None)
         settings = completed(settings, coder.schema, trim)
         source = Source(scanned, coder, runner, partial(_inspect, settings))
         summary = core.analyse(source, settings, threads, show)
@@ -35,7 +35,7 @@ def analyse_partitions(
     return model, LazyHandle(frame, scanned, replace(coder, moves=source.moves), threads)
 
 
-def _inspect(settings: dict[str, Any], sample: Sample) -> None:
+def _inspect(settings: Settings, sample: Sample) -> None:
     """It sees the search's sample, with each column's extremes added."""
     check_magnitudes(sample)
     require_varying_dose(sample)

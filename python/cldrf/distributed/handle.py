@@ -40,9 +40,9 @@ class LazyHandle:
         roles = model.schema.roles
         roles.pop("correlated_within", None)  # Only the intervals used it.
         with progress() as show:
-            scanned = scan(frame, reader_for(frame, roles, model.schema), model.settings["trim"], Runner(show))
-        nearest = ("seed", {"clusters": len(model.clusters), "model": summary["paper"]}, summary["scaling"])
-        coder = Coder(scanned.reader, model.schema, (nearest,) if summary["paper"] else None)
+            scanned = scan(frame, reader_for(frame, roles, model.schema), model.settings.trim, Runner(show))
+        nearest = ("seed", {"clusters": len(model.clusters), "model": summary.paper}, summary.scaling)
+        coder = Coder(scanned.reader, model.schema, (nearest,) if summary.paper else None)
         return cls(frame, scanned, coder, thread_count(None))
 
     def source(self, model: Model, show: Show, inspect: Callable[[Sample], None] | None = None) -> Source:

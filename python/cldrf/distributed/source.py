@@ -21,8 +21,9 @@ from cldrf.distributed.reader import Reader
 from cldrf.distributed.scan import CHANGED, Scan
 from cldrf.distributed.tasks import Runner
 from cldrf.errors import InputError
+from cldrf.records import Scaling
 
-Pass = tuple[str, dict[str, Any], dict[str, Any]]  # its name, its fields and the scaling
+Pass = tuple[str, dict[str, Any], Scaling]  # its name, its fields and the scaling
 _CHECKED_EVERY = 61
 
 
@@ -61,7 +62,7 @@ class Source:
         self.rows = self._spans[-1].stop
         self.moves = coder.moves
 
-    def sum(self, name: str, fields: dict[str, Any], scaling: dict[str, Any]) -> list[Floats]:
+    def sum(self, name: str, fields: dict[str, Any], scaling: Scaling) -> list[Floats]:
         step = (name, fields, scaling)
         if name in ("seed", "reassign"):
             self.moves = (step,) if name == "seed" else (*(self.moves or ()), step)

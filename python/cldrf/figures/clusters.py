@@ -13,9 +13,10 @@ from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
 from cldrf.caller import shown
-from cldrf.diagnostics import BalanceSums, profile_table
+from cldrf.diagnostics import profile_table
 from cldrf.diagnostics.overlap import common_support, thirds
 from cldrf.figures.style import FAINT, INK, MUTED, cluster_names, colour, dress, label_rows, legend, plain
+from cldrf.records import BalanceSums
 from cldrf.result import Model
 from cldrf.result.text import number
 
@@ -25,12 +26,12 @@ _SURENESS = (("Over 90%", 9, 10, 1.0), ("70% to 90%", 7, 9, 0.6), ("50% to 70%",
 _STRIPE: Any = {"linewidth": 4, "solid_capstyle": "butt", "clip_on": False, "scalex": False, "scaley": False}
 
 
-def draw_overlap(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> None:
-    by_cluster = [thirds(sums) for sums in all_sums]
+def draw_overlap(ax: Axes, model: Model, cluster_sums: Sequence[BalanceSums]) -> None:
+    by_cluster = [thirds(sums) for sums in cluster_sums]
     lows, highs = np.transpose([common_support(quantiles) for quantiles in by_cluster])
-    ax.barh(range(len(all_sums)), highs - lows, 0.8, left=lows, color=FAINT)
-    rows, quantiles = np.add.outer(np.arange(len(all_sums)), [-0.25, 0, 0.25]).ravel(), np.concatenate(by_cluster)
-    colours = [colour(c) for c in range(len(all_sums)) for _ in _THIRDS]
+    ax.barh(range(len(cluster_sums)), highs - lows, 0.8, left=lows, color=FAINT)
+    rows, quantiles = np.add.outer(np.arange(len(cluster_sums)), [-0.25, 0, 0.25]).ravel(), np.concatenate(by_cluster)
+    colours = [colour(c) for c in range(len(cluster_sums)) for _ in _THIRDS]
     ax.hlines(rows, quantiles[:, 0], quantiles[:, 4], colors=colours, linewidth=1)
     ax.hlines(rows, quantiles[:, 1], quantiles[:, 3], colors=colours, linewidth=4)
     for third, (_, marker) in enumerate(_THIRDS):
@@ -42,8 +43,8 @@ def draw_overlap(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> Non
     legend(ax, [*entries, (Patch(color=FAINT), "Common support")])
 
 
-def draw_membership(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> None:
-    for c, sums in enumerate(all_sums):
+def draw_membership(ax: Axes, model: Model, cluster_sums: Sequence[BalanceSums]) -> None:
+    for c, sums in enumerate(cluster_sums):
         shares = np.array([sums.sureness[low:high].sum() for _, low, high, _ in _SURENESS])
         shares /= shares.sum() + 1e-300
         shades = [to_rgba(colour(c), strength) for *_, strength in _SURENESS]
@@ -54,9 +55,9 @@ def draw_membership(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> 
     legend(ax, [(Patch(color=INK, alpha=strength, linewidth=0), name) for name, *_, strength in _SURENESS])
 
 
-def draw_profiles(ax: Axes, model: Model, all_sums: Sequence[BalanceSums]) -> None:
+def draw_profiles(ax: Axes, model: Model, cluster_sums: Sequence[BalanceSums]) -> None:
     """Of many variables, those that differ most are drawn."""
-    table, count = profile_table(model, all_sums), len(all_sums)
+    table, count = profile_table(model, cluster_sums), len(cluster_sums)
     means, spreads, differences = (table[name].to_numpy().reshape(count, -1).T for name in ("mean", "sd", "difference"))
     drawn = np.sort(np.argsort(-np.abs(differences).max(axis=1), kind="stable")[:MOST_PROFILED])
     reach = max(np.abs(differences).max(), 0.5)

@@ -47,7 +47,7 @@ def _doses(model: Model) -> Any:
 
 def _draw(ax: Axes, model: Model, table: pd.DataFrame, level: float, baselines: Entries) -> None:
     count = len(model.clusters)
-    weights = np.array([cluster["size"]["weight"] for cluster in model.clusters])
+    weights = np.array([cluster.size.weight for cluster in model.clusters])
     curves = [curve for _, curve in table.groupby("cluster")]
     entries: Entries = []
     for c, (curve, name) in enumerate(zip(curves, cluster_names(model.groups, count), strict=True)):

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cldrf.data.sample import Floats
-from cldrf.diagnostics import BalanceSums, balance_table
+from cldrf.diagnostics import balance_table
 from cldrf.errors import InputError
 from cldrf.figures import clusters
 from cldrf.figures.balance import balance_height, draw_balance
@@ -18,6 +18,7 @@ from cldrf.figures.map import draw_map
 from cldrf.figures.selection import draw_selection
 from cldrf.figures.style import WIDTH
 from cldrf.options import one_of
+from cldrf.records import BalanceSums
 from cldrf.result import Model
 
 KINDS = ("curves", "slopes", "selection", "balance", "overlap", "membership", "profiles", "map")
@@ -29,7 +30,7 @@ class Subject:
 
     model: Model
     has_rows: bool
-    all_sums: Callable[[], Sequence[BalanceSums]]
+    cluster_sums: Callable[[], Sequence[BalanceSums]]
     membership: Callable[[], Floats]
 
 
@@ -68,13 +69,13 @@ def _recipe(subject: Subject, kind: str) -> tuple[Callable[..., None], tuple[Any
         case "selection":
             return draw_selection, (model,), 2.8
         case "balance":
-            table = balance_table(model, subject.all_sums())
+            table = balance_table(model, subject.cluster_sums())
             return draw_balance, (table,), balance_height(table)
         case "overlap":
-            return clusters.draw_overlap, (model, subject.all_sums()), max(0.8 + 0.6 * count, 1.9)
+            return clusters.draw_overlap, (model, subject.cluster_sums()), max(0.8 + 0.6 * count, 1.9)
         case "membership":
-            return clusters.draw_membership, (model, subject.all_sums()), max(0.8 + 0.4 * count, 1.7)
+            return clusters.draw_membership, (model, subject.cluster_sums()), max(0.8 + 0.4 * count, 1.7)
         case "profiles":
             rows = min(len(model.schema.columns) + 2, clusters.MOST_PROFILED)
-            return clusters.draw_profiles, (model, subject.all_sums()), max(0.8 + 0.32 * rows, 3)
+            return clusters.draw_profiles, (model, subject.cluster_sums()), max(0.8 + 0.32 * rows, 3)
     return draw_map, (model, subject.membership), 5.5

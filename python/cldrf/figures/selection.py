@@ -16,7 +16,7 @@ def draw_selection(ax: Axes, model: Model) -> None:
         return note(ax, "The number of clusters was given, not chosen.")
     apart = table["distinct"] if "distinct" in table else table["clusters"] > 0
     ax.plot(table["clusters"], table["criterion"], color=MUTED, linewidth=1)
-    if model.settings["clusterer"] == "paper":
+    if model.settings.clusterer == "paper":
         ax.plot(table["clusters"].iloc[[0, -1]], table["criterion"].iloc[[0, -1]], color=MUTED, lw=0.8, ls=":")
     marks: dict[str, tuple[Any, dict[str, Any]]] = {
         "Chosen": (table["chosen"], {"marker": "o", "markersize": 13, "color": INK, "markerfacecolor": "white"}),
@@ -32,6 +32,6 @@ def draw_selection(ax: Axes, model: Model) -> None:
     dress(
         ax,
         "Number of clusters",
-        "Information criterion" if model.settings["clusterer"] == "paper" else "BIC (lower is better)",
+        "Information criterion" if model.settings.clusterer == "paper" else "BIC (lower is better)",
     )
     legend(ax, entries)

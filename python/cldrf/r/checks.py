@@ -16,14 +16,15 @@ from cldrf.data.sample import Floats
 from cldrf.dose_models import NAMES
 from cldrf.errors import InputError
 from cldrf.fitting import analyse
+from cldrf.options import Settings
 from cldrf.r import reference
 from cldrf.r.session import RError, Session
+from cldrf.records import Factor, Form, Mixture, Scaling, Term
 
 CLOSED_FORM, ITERATED, OSQP = 1e-8, 1e-6, 1e-5
 WEIGHTED_ROWS = 1000  # OSQP's time grows with their cube
 STACKED_COLUMNS = 5  # R differentiates numerically, a coefficient at a time
 STEPS = 5
-_GAUSSIAN = 3  # among the core's tails
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,9 @@ def numbers_of(sample: Sample, most: int) -> tuple[Floats, Floats, Floats]:
     y, t = sample.outcome[rows], sample.dose[rows]
     columns = [c.values[rows] if c.level is None else c.values[rows] == c.level for c in sample.covariates]
     x = np.array(columns, float).reshape(len(columns), len(y)).T
-    plain = {"clusterer": "mixture", "allowed": [1], "estimator": "gps_terms", "powers": [(1, 0), (0, 1)], "family": 0}
-    used = analyse(sample, plain, 1, None)._model.summary["scaling"]["covariates"]
-    return y, t, x[:, [covariate["source"] for covariate in used]]
+    plain = Settings("mixture", "gps_terms", allowed=[1], powers=[(1, 0), (0, 1)])
+    used = analyse(sample, plain, 1, None)._model.summary.scaling.covariates
+    return y, t, x[:, [covariate.source for covariate in used]]
 
 
 def compare_all(y: Floats, t: Floats, x: Floats, **model: Any) -> tuple[list[tuple[str, Check]], list[str]]:
@@ -116,7 +117,7 @@ def paper_algorithm(r: Session, y: Floats, t: Floats, x: Floats) -> Iterator[Che
     start = (np.argsort(np.argsort(y, kind="stable")) >= len(y) / 2).astype(int)
     fit = cldrf.fit(outcome=y, dose=t, covariates=x, method="paper", start=start, max_iter=STEPS, tol=0)
     theirs = reference.paper_algorithm(r, y, t, x, start=start, max_iter=fit.n_iter)
-    objective = fit._model.summary["run"]["objective"] * fit._model.outcome.scale**2
+    objective = fit._model.summary.run.objective * fit._model.outcome.scale**2
     alike = max(np.sum(fit.labels == theirs.labels), np.sum(fit.labels != theirs.labels))
     yield Check.of("rows placed as in R", alike, len(y), 0)
     yield Check.of("objective", objective, theirs.objective[-1], CLOSED_FORM)
@@ -144,15 +145,13 @@ def average_effect(r: Session, y: Floats, t: Floats, x: Floats) -> Iterator[Chec
 
 def _log_likelihood(y: Floats, columns: Floats, fitted: reference.Mixture) -> float:
     dose, *covariates = np.ascontiguousarray(columns.T)
-    slots = [-1, core.SLOTS["dose"], *(core.SLOTS["covariates"] + j for j in range(len(covariates)))]
-    terms = [{"first": {"slot": slot}} for slot in slots]
-    form = {"components": len(fitted.sigma), "own": terms, "gate": terms, "tail": _GAUSSIAN}
+    slots = [core.SLOTS["none"], core.SLOTS["dose"], *(core.SLOTS["covariates"] + j for j in range(len(covariates)))]
+    terms = [Term(Factor(slot)) for slot in slots]
+    form = Form(len(fitted.sigma), own=terms, gate=terms, tail="gaussian")
     parameters = np.r_[fitted.coefficients.ravel(), np.log(fitted.sigma), fitted.gate_coefficients[1:].ravel()]
     arrays = Arrays(len(y), y, dose, tuple(map(Column, covariates)))
-    scaling = {"covariates": [{"source": j} for j in range(len(covariates))]}
-    return float(
-        core.sum_pass("scores", {"mixture": {"form": form, "parameters": parameters}}, arrays, scaling, 1)[0].item()
-    )
+    scaling = Scaling.unchanged(len(covariates))
+    return float(core.sum_pass("scores", {"mixture": Mixture(form, parameters)}, arrays, scaling, 1)[0].item())
 
 
 def _spaced(rows: int, most: int) -> slice:

@@ -34,7 +34,7 @@ _TABLED_DOSES = 8
 def write_report(subject: Subject, path: str | os.PathLike[str], baselines: Any, on_map: dict[str, Any]) -> None:
     model = subject.model
     kinds: dict[str, dict[str, Any]] = {"curves": {"baselines": baselines}, "slopes": {}}
-    kinds |= {"selection": {}} if len(model.summary["selection"]) > 1 else {}
+    kinds |= {"selection": {}} if len(model.summary.selection) > 1 else {}
     kinds |= {"map": on_map} if on_map else {}
     context: dict[str, Any] = {"checks": None, **_summary(model), **_details(model)}
     if subject.has_rows:
@@ -42,7 +42,7 @@ def write_report(subject: Subject, path: str | os.PathLike[str], baselines: Any,
         context["cautions"] += words.doubts(model, checks["balance"], checks["overlap"])
         kinds |= {"balance": {}, "overlap": {}} if len(checks["balance"]) else {}
         kinds |= {"profiles": {}} if len(model.clusters) > 1 else {}
-        kinds |= {"membership": {}} if len(model.clusters) > 1 and model.summary["assignment"]["mixture"] else {}
+        kinds |= {"membership": {}} if len(model.clusters) > 1 and model.summary.assignment.mixture else {}
     figures = {kind: _image(subject, kind, options) for kind, options in kinds.items()}
     page = _TEMPLATES.get_template("report.html").render(context, figures=figures)
     with replacing(path) as temporary:
@@ -78,11 +78,11 @@ def _details(model: Model) -> dict[str, Any]:
 
 
 def _checks(subject: Subject) -> dict[str, Any]:
-    model, all_sums = subject.model, subject.all_sums()
+    model, cluster_sums = subject.model, subject.cluster_sums()
     return {
-        "balance": balance_table(model, all_sums),
-        "overlap": overlap_table(model, all_sums),
-        "profiles": profile_table(model, all_sums),
+        "balance": balance_table(model, cluster_sums),
+        "overlap": overlap_table(model, cluster_sums),
+        "profiles": profile_table(model, cluster_sums),
         "limit": BALANCED,
     }
 

@@ -29,7 +29,7 @@ def name_clusters(model: Model, clusters: Iterable[int]) -> str:
 
 
 def _ending(model: Model) -> Iterator[str]:
-    iterations = model.summary["run"]["iterations"]
+    iterations = model.summary.run.iterations
     if model.ending == "max_iter":
         yield f"The fit had not converged after {iterations} iterations. Raise max_iter, or ask for fewer clusters."
     if model.ending == "cycled":
@@ -39,14 +39,14 @@ def _ending(model: Model) -> Iterator[str]:
 
 
 def _method(model: Model) -> Iterator[str]:
-    if model.summary["paper"]:
+    if model.summary.paper:
         yield (
             "The paper's method cannot choose one cluster, and finds clusters in noise too. Use test_clusters(). "
             "Its intervals take the clusters as known."
         )
-    if "earlier" in model.settings and not model.summary["assignment"]["mixture"] and not model.groups:
+    if model.settings.groups_are_a_fit and not model.summary.assignment.mixture and not model.groups:
         yield "The intervals take the earlier fit's memberships as known."
-    if model.settings["estimator"] != "regression" and model.schema.columns:
+    if model.settings.estimator != "regression" and model.schema.columns:
         yield (
             "This outcome model sees the covariates only through the generalised propensity score. Where they also "
             "move the outcome, the curves can be biased beyond their intervals."
@@ -54,16 +54,16 @@ def _method(model: Model) -> Iterator[str]:
 
 
 def _separation(model: Model) -> Iterator[str]:
-    count, tried = len(model.clusters), model.summary["selection"]
-    if not model.summary["assignment"]["mixture"]:
+    count, tried = len(model.clusters), model.summary.selection
+    if not model.summary.assignment.mixture:
         return
-    chosen = next(row for row in tried if row["clusters"] == count)
-    if not chosen["distinct"]:
+    chosen = next(row for row in tried if row.clusters == count)
+    if not chosen.distinct:
         yield f"The data do not keep {count} clusters apart: some of these are parts of one cluster."
     for row in tried:
-        if row is not chosen and row["distinct"] and row["criterion"] < chosen["criterion"] + _WEAK_EVIDENCE:
-            yield f"The number of clusters is uncertain: {row['clusters']} fits nearly as well. Check with bootstrap()."
-    if weak := [c for c, cluster in enumerate(model.clusters) if cluster["size"]["certainty"] < _WEAK_CERTAINTY]:
+        if row is not chosen and row.distinct and row.criterion < chosen.criterion + _WEAK_EVIDENCE:
+            yield f"The number of clusters is uncertain: {row.clusters} fits nearly as well. Check with bootstrap()."
+    if weak := [c for c, cluster in enumerate(model.clusters) if cluster.size.certainty < _WEAK_CERTAINTY]:
         yield (
             f"Separation is weak for {name_clusters(model, weak)}: many rows could belong to another cluster. "
             "The intervals allow for that, but a single row's label is unsure."
@@ -87,29 +87,29 @@ def _middle(doses: Floats) -> Floats:
 
 
 def _point_masses(model: Model) -> Iterator[str]:
-    if not (mixture := model.summary["assignment"]["mixture"]):
+    if not (mixture := model.summary.assignment.mixture):
         return
-    recording = mixture["form"]["recording"]
-    if masses := recording["point_masses"]:
+    recording = mixture.form.recording
+    if masses := recording.point_masses:
         yield (
             f"Many rows have {model.schema.outcome} exactly {_outcomes(model, masses)}, which says little about their "
             "cluster. The intervals span the ways in which the clusters could share those rows."
         )
-    if limits := [cut["value"] for cut in recording.get("censoring", [])]:  # format 1 has none
+    if limits := [limit.value for limit in recording.censoring]:
         yield (
-            f"{model.schema.outcome} looks cut off at {_outcomes(model, limits)}, and the rows there are placed on that "
-            "assumption. The curves are of the outcome as recorded."
+            f"{model.schema.outcome} looks cut off at {_outcomes(model, limits)}, and the rows there are placed on "
+            "that assumption. The curves are of the outcome as recorded."
         )
 
 
-def _outcomes(model: Model, standardised: list[float]) -> str:
+def _outcomes(model: Model, standardised: Iterable[float]) -> str:
     zero = model.outcome.standardise(0)
     return ", ".join("0" if abs(value - zero) < 1e-9 else f"{model.outcome.restore(value):g}" for value in standardised)
 
 
 def _support(model: Model) -> Iterator[str]:
     clusters, whole = range(len(model.clusters)), model.grid()
-    if few := [c for c in clusters if model.clusters[c]["size"]["effective"] < _FEW_ROWS]:
+    if few := [c for c in clusters if model.clusters[c].size.effective < _FEW_ROWS]:
         yield f"Support is thin in {name_clusters(model, few)}: with under {_FEW_ROWS} rows, intervals are rough."
     if narrow := [c for c in clusters if model.supported(c, whole).mean() < _NARROW_SUPPORT]:
         yield f"Support covers only part of the doses in {name_clusters(model, narrow)}. The rest is extrapolated."

@@ -1,4 +1,4 @@
-"""Each cluster's outcome and dose model, in the user's units."""
+"""Each cluster's outcome and dose model, in the user's scaling."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ import numpy as np
 from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.dose_models import FAMILIES
+from cldrf.records import Cluster, DoseModel, Factor, Standardisation
 from cldrf.result import intervals
-from cldrf.result.model import Model, Standardisation
+from cldrf.result.model import Model
 from cldrf.result.tables import Columns, by_cluster
 
 if TYPE_CHECKING:
@@ -24,66 +25,66 @@ Variables = dict[int, tuple[str, Standardisation]]
 
 
 def coefficient_table(model: Model, level: float) -> pd.DataFrame:
-    covariances = model.summary["covariance"]["coefficients"]
+    covariances = model.summary.covariance.coefficients
     parts = [_cluster_rows(model, *pair, level) for pair in zip(model.clusters, covariances, strict=True)]
     return by_cluster(parts, model.groups)
 
 
-def _cluster_rows(model: Model, cluster: dict[str, Any], covariance: Floats, level: float) -> Columns:
-    variables, dose = _variables(model), cluster["curve"]["dose"]
-    spread = len(dose["coefficients"])
-    terms = [_times(_expand(term["first"], variables), _expand(term["second"], variables)) for term in cluster["terms"]]
-    slots = [-1, *range(core.SLOTS["covariates"], core.SLOTS["covariates"] + spread - 1)]
-    linear = [_expand({"slot": slot, "power": 1, "origin": 0}, variables) for slot in slots]
-    predictor = Standardisation(**dose["law"]["predictor"])
+def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: float) -> Columns:
+    variables, dose = _variables(model), cluster.curve.dose
+    spread = len(dose.coefficients)
+    terms = [_times(_expand(term.first, variables), _expand(term.second, variables)) for term in cluster.terms]
+    slots = [core.SLOTS["none"], *range(core.SLOTS["covariates"], core.SLOTS["covariates"] + spread - 1)]
+    linear = [_expand(Factor(slot), variables) for slot in slots]
+    predictor = dose.law.predictor
     rows = [
         *(
             ("outcome", *row)
-            for row in _rows(terms, cluster["coefficients"], covariance[spread + 1 :, spread + 1 :], model.outcome)
+            for row in _rows(terms, cluster.coefficients, covariance[spread + 1 :, spread + 1 :], model.outcome)
         ),
-        *(("dose", *row) for row in _rows(linear, dose["coefficients"], covariance[:spread, :spread], predictor)),
+        *(("dose", *row) for row in _rows(linear, dose.coefficients, covariance[:spread, :spread], predictor)),
         *(("dose", *row) for row in _spread_rows(dose, math.sqrt(max(covariance[spread, spread], 0)))),
     ]
     kinds, names, estimates, errors = map(np.array, zip(*rows, strict=True))
     return {"model": kinds, "term": names} | intervals.pointwise(estimates, errors, level, model.freedom)
 
 
-def _spread_rows(dose: dict[str, Any], error: float) -> list[tuple[str, float, float]]:
+def _spread_rows(dose: DoseModel, error: float) -> list[tuple[str, float, float]]:
     """`error` is that of the log spread. A negative binomial without overdispersion has become a Poisson."""
-    name = FAMILIES[dose["law"]["family"]].spread
+    name = FAMILIES[dose.law.family].spread
     if name == "sigma":
-        sigma = dose["law"]["predictor"]["scale"] * math.exp(dose["log_spread"])
+        sigma = dose.law.predictor.scale * math.exp(dose.log_spread)
         return [(name, sigma, sigma * error)]
-    shape = math.exp(-2 * dose["log_spread"])
+    shape = math.exp(-2 * dose.log_spread)
     return [(name, shape, 2 * shape * error)] if name else []
 
 
 def _variables(model: Model) -> Variables:
-    slots, dose, law = core.SLOTS, model.schema.dose, model.clusters[0]["curve"]["dose"]["law"]
+    slots, dose, law = core.SLOTS, model.schema.dose, model.clusters[0].curve.dose.law
     variables = {
         slots["dose"]: (dose, model.dose),
-        slots["expected"]: (f"expected({model.dose_model.link.format(dose)})", Standardisation(**law["predictor"])),
-        slots["gps"]: ("gps", Standardisation(0, law["gps_unit"])),
+        slots["expected"]: (f"expected({model.dose_model.link.format(dose)})", law.predictor),
+        slots["gps"]: ("gps", Standardisation(0, law.gps_unit)),
     }
-    for slot, covariate in enumerate(model.summary["scaling"]["covariates"], slots["covariates"]):
-        variables[slot] = (model.schema.columns[covariate["source"]], Standardisation(**covariate["standardisation"]))
+    for slot, covariate in enumerate(model.summary.scaling.covariates, slots["covariates"]):
+        variables[slot] = (model.schema.columns[covariate.source], covariate.standardisation)
     return variables
 
 
-def _expand(factor: dict[str, Any], variables: Variables) -> Polynomial:
-    slot, power = factor["slot"], factor["power"]
+def _expand(factor: Factor, variables: Variables) -> Polynomial:
+    slot, power = factor.slot, factor.power
     if slot not in variables:
         return {(): 1.0}
-    name, units = variables[slot]
-    if power == 0:
-        knots = ", ".join(f"{units.restore(knot):.6g}" for knot in factor["knots"])
-        return {((slot, f"spline({name}, {knots})"),): 1 / units.scale}
-    shift = units.standardise(0) - factor["origin"]
+    name, scaling = variables[slot]
+    if factor.kind == "spline":
+        knots = ", ".join(f"{scaling.restore(knot):.6g}" for knot in factor.knots)
+        return {((slot, f"spline({name}, {knots})"),): 1 / scaling.scale}
+    shift = scaling.standardise(0) - factor.origin
     powers = [k for k in range(power + 1) if k == power or abs(shift) > 1e-12]
     return {
         ((slot, name if k == 1 else f"{name}^{k}"),) * (k > 0): math.comb(power, k)
         * shift ** (power - k)
-        / units.scale**k
+        / scaling.scale**k
         for k in powers
     }
 

@@ -45,7 +45,7 @@ class Handle:
     def read(cls, model: Model, data: Any) -> Handle:
         """The rows of a table with the fit's columns, set aside as the fit's own were."""
         schema = model.schema
-        rows = reread_sample(data, schema, trim=model.settings["trim"], **model.file_options(data))
+        rows = reread_sample(data, schema, trim=model.settings.trim, **model.file_options(data))
         needed = {schema.outcome: rows.outcome, schema.dose: rows.dose, schema.groups: rows.groups}
         needed |= {schema.weights: rows.weights, schema.correlated_within: rows.units}
         if absent := [repr(name) for name, values in needed.items() if name is not None and values is None]:
@@ -60,10 +60,10 @@ class Handle:
     def to_refit(self, model: Model) -> Arrays:
         """Rows that were read again lack a start and the paper's partition. The fit's own clusters stand in."""
         arrays = self.arrays
-        if model.settings["start"] and arrays.labels is None:
+        if model.settings.start and arrays.labels is None:
             arrays = replace(arrays, labels=self._placed(model).astype(np.int32))
-        if model.settings["clusterer"] == "paper" and arrays.state is None:
-            state_of = np.argsort(model.summary["assignment"]["cluster_of"]).astype(np.uint8)
+        if model.settings.clusterer == "paper" and arrays.state is None:
+            state_of = np.argsort(model.summary.assignment.cluster_of).astype(np.uint8)
             arrays = replace(arrays, state=state_of[self._placed(model)])
         return arrays
 

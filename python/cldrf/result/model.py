@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,41 +16,30 @@ from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.data.table import is_path
-from cldrf.dose_models import FAMILIES, DoseModel
+from cldrf.dose_models import FAMILIES, DoseFamily
 from cldrf.errors import InputError
 from cldrf.limits import check_grid
+from cldrf.options import Settings
+from cldrf.records import Cluster, Standardisation, Summary
 from cldrf.result.intervals import root_of
 
-ENDINGS = ("converged", "max_iter", "cycled", "collapsed")
 _GRID = 50
 _SLOPE_STEP = 1e-5  # in deviations of the dose
 _FIRST_RISE = 0.01
 _FARTHEST_DOSE = 1e30  # deviations; beyond it a curve's variance overflows
 
 
-@dataclass(frozen=True)
-class Standardisation:
-    centre: float
-    scale: float
-
-    def standardise(self, raw: Any) -> Any:
-        return (raw - self.centre) / self.scale
-
-    def restore(self, standard: Any) -> Any:
-        return self.centre + self.scale * standard
-
-
 def grid_over(supports: list[tuple[float, float]]) -> Floats:
     return np.linspace(min(low for low, _ in supports), max(high for _, high in supports), _GRID)
 
 
-def checked_doses(doses: ArrayLike, units: Standardisation) -> Floats:
+def checked_doses(doses: ArrayLike, scaling: Standardisation) -> Floats:
     try:
         grid = np.atleast_1d(np.asarray(doses, np.float64))
     except (TypeError, ValueError):
         raise InputError(f"doses must be numbers, not {doses!r:.60}.") from None
     check_grid(grid.size)
-    if grid.ndim != 1 or not (np.abs(grid - units.centre) < _FARTHEST_DOSE * units.scale).all():
+    if grid.ndim != 1 or not (np.abs(grid - scaling.centre) < _FARTHEST_DOSE * scaling.scale).all():
         raise InputError("doses must be a list of finite numbers, on the scale of the data's.")
     return grid
 
@@ -79,57 +69,57 @@ class Linear:
 class Model:
     """The core's summary, in standardised units, with the names and options that give it meaning."""
 
-    summary: dict[str, Any]
+    summary: Summary
     schema: Schema
-    settings: dict[str, Any]
+    settings: Settings
     n_rows: int
     n_dropped: int
 
-    @cached_property
-    def clusters(self) -> list[dict[str, Any]]:
-        return list(self.summary["clusters"])
+    @property
+    def clusters(self) -> Sequence[Cluster]:
+        return self.summary.clusters
 
-    @cached_property
+    @property
     def outcome(self) -> Standardisation:
-        return Standardisation(**self.summary["scaling"]["outcome"])
+        return self.summary.scaling.outcome
 
-    @cached_property
+    @property
     def dose(self) -> Standardisation:
-        return Standardisation(**self.summary["scaling"]["dose"])
+        return self.summary.scaling.dose
 
-    @cached_property
-    def dose_model(self) -> DoseModel:
-        return FAMILIES[int(self.settings["family"])]
+    @property
+    def dose_model(self) -> DoseFamily:
+        return FAMILIES[self.settings.family]
 
     @property
     def ending(self) -> str:
-        return ENDINGS[int(self.summary["run"]["ending"])]
+        return self.summary.run.ending
 
     @property
     def freedom(self) -> int | None:
         """Of the t distribution for intervals, where rows are correlated within units."""
-        units = self.summary["covariance"]["units"]
+        units = self.summary.covariance.units
         return units - 1 if units else None
 
     @property
     def set_aside(self) -> list[str]:
-        used = {covariate["source"] for covariate in self.summary["scaling"]["covariates"]}
+        used = {covariate.source for covariate in self.summary.scaling.covariates}
         return [name for source, name in enumerate(self.schema.columns) if source not in used]
 
     @cached_property
     def groups(self) -> list[Level]:
         """Each cluster's known group, if the fit has groups."""
-        cluster_of = self.summary["assignment"]["cluster_of"]
+        cluster_of = self.summary.assignment.cluster_of
         return [name for _, name in sorted(zip(cluster_of, self.schema.group_names, strict=False))]
 
     def file_options(self, data: Any) -> dict[str, Any]:
         """The encoding and the sheet that the fit was given, if `data` is a file of the same name."""
-        file = self.settings.get("file")
-        return dict(file["options"]) if file and is_path(data) and Path(data).name == file["name"] else {}
+        file = self.settings.file
+        return file.options if file and is_path(data) and Path(data).name == file.name else {}
 
     def percentile(self, cluster: int, percent: int) -> float:
         """Of the cluster's doses, weighted by membership: from the 1st to the 99th."""
-        dose = float(self.dose.restore(self.clusters[cluster]["dose_percentiles"][percent - 1]))
+        dose = float(self.dose.restore(self.clusters[cluster].dose_percentiles[percent - 1]))
         if self.dose_model.counts:
             return float(round(dose))
         return max(dose, 0.0) if self.dose_model.bounded else dose
@@ -187,13 +177,13 @@ class Model:
         return standard - step, standard + np.where(step > 1e-14, step, _FIRST_RISE)
 
     def _standard_curve(self, cluster: int, doses: Floats) -> Linear:
-        curve = self.clusters[cluster]["curve"]
+        curve = self.clusters[cluster].curve
         gradient = core.curve_gradient(curve, doses)
-        return Linear(gradient[:, : len(curve["coefficients"])] @ curve["coefficients"], {cluster: gradient})
+        return Linear(gradient[:, : len(curve.coefficients)] @ curve.coefficients, {cluster: gradient})
 
     def _covariance(self, a: int, b: int) -> Floats:
         if a < b:
             return self._covariance(b, a).T
-        blocks, count = self.summary["covariance"]["curves"], len(self.clusters)
+        blocks, count = self.summary.covariance.curves, len(self.clusters)
         block: Floats = blocks[a * count + b]
         return block if block.size else np.zeros((len(blocks[a * count + a]), len(blocks[b * count + b])))

@@ -66,7 +66,7 @@ def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> Clu
 
     with progress() as show:
         rows = handle.source(model, show, check)
-        return ClusterTest(**core.test_clusters(rows, model.summary["scaling"], draws, seed, handle.threads, show))
+        return ClusterTest(**vars(core.test_clusters(rows, model.summary.scaling, draws, seed, handle.threads, show)))
 
 
 def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: float, seed: int) -> Bootstrap:
@@ -78,11 +78,11 @@ def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: fl
         found = core.bootstrap(
             handle.to_refit(model), model.settings, model.summary, standard, draws, seed, handle.threads, show
         )
-    fitted = [draw for draw in found["draws"] if draw["clusters"]]
+    fitted = [draw for draw in found.draws if draw.clusters]
     if len(fitted) < 2:
         raise InputError(f"Only {len(fitted)} of {draws} resamples could be fitted: the clusters have too few rows.")
-    curves = model.outcome.restore(np.array([draw["curves"] for draw in fitted]))
-    overlaps = np.mean([draw["overlap"] for draw in fitted], axis=0)
+    curves = model.outcome.restore(np.array([draw.curves for draw in fitted]))
+    overlaps = np.mean([draw.overlap for draw in fitted], axis=0)
     lower, upper = np.quantile(curves, [(1 - level) / 2, (1 + level) / 2], axis=0)
     spread = curves.std(axis=0, ddof=1)
     parts = [
@@ -90,12 +90,12 @@ def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: fl
         | {"lower": lower[:, c], "upper": upper[:, c], "supported": model.supported(c, doses)}
         for c in range(len(model.clusters))
     ]
-    numbers, times = np.unique([draw["clusters"] for draw in fitted], return_counts=True)
+    numbers, times = np.unique([draw.clusters for draw in fitted], return_counts=True)
     return Bootstrap(
         curves=by_cluster(parts, model.groups),
         counts=pd.DataFrame({"clusters": numbers, "draws": times, "share": times / len(fitted)}),
         stability=by_cluster([{"overlap": [overlap]} for overlap in overlaps], model.groups),
-        agreement=handle.aligned(found["agreements"] / len(fitted), np.nan),
+        agreement=handle.aligned(found.agreements / len(fitted), np.nan),
         draws=draws,
         n_degenerate=draws - len(fitted),
     )

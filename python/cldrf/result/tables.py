@@ -66,9 +66,9 @@ def selection_table(model: Model) -> pd.DataFrame:
     import pandas as pd
 
     kinds = {"clusters": int, "criterion": float, "components": int, "distinct": bool}
-    table = pd.DataFrame(model.summary["selection"], columns=list(kinds)).astype(kinds)
+    table = pd.DataFrame(map(vars, model.summary.selection), columns=list(kinds)).astype(kinds)
     table["chosen"] = table["clusters"] == len(model.clusters)
-    return table.drop(columns=["components", "distinct"]) if model.settings["clusterer"] == "paper" else table
+    return table if model.settings.estimator == "regression" else table.drop(columns=["components", "distinct"])
 
 
 def label_table(labels: NDArray[np.int64], membership: Floats, first: int = 0) -> pd.DataFrame:

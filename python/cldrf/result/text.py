@@ -42,11 +42,11 @@ def finding(model: Model) -> str:
     count, settings = len(model.clusters), model.settings
     if model.groups:
         return f"{count} known group{'s' * (count > 1)} of {model.schema.groups}"
-    if "earlier" in settings:
+    if settings.groups_are_a_fit:
         return f"{count} cluster{'s' * (count > 1)} of an earlier fit"
-    if settings["estimator"] == "hirano_imbens":
+    if settings.estimator == "hirano_imbens":
         return "one curve for all rows, by Hirano and Imbens's method"
-    if len(settings["allowed"]) == 1 or settings["start"]:
+    if len(settings.allowed) == 1 or settings.start:
         return f"{count} cluster{'s' * (count > 1)}, as asked"
     return f"{count} clusters found" if count > 1 else "one cluster, with no clear sign of hidden groups"
 
@@ -64,13 +64,13 @@ def basis(model: Model) -> str:
         f"adjusted for {', '.join(names[:_MOST_NAMES])}{more}" if names else "",
         f"weighted by {schema.weights}" if schema.weights else "",
         f"correlated within {schema.correlated_within}" if schema.correlated_within else "",
-        "by the paper's method" if model.summary["paper"] else "",
+        "by the paper's method" if model.summary.paper else "",
     ]
     return "; ".join(filter(None, parts)) + "."
 
 
 def headline_effects(model: Model) -> list[Headline]:
-    total = sum(cluster["size"]["weight"] for cluster in model.clusters)
+    total = sum(cluster.size.weight for cluster in model.clusters)
     headlines = []
     for c, cluster in enumerate(model.clusters):
         low, high = model.percentile(c, 25), model.percentile(c, 75)
@@ -79,7 +79,7 @@ def headline_effects(model: Model) -> list[Headline]:
         columns = effect(model, c, low, high)
         change = [float(columns[name][0]) for name in ("estimate", "lower", "upper")]
         low, high = (dose if abs(dose) > 1e-9 * model.dose.scale else 0 for dose in (low, high))
-        headlines.append(Headline(cluster["size"]["weight"] / total, low, high, *change))
+        headlines.append(Headline(cluster.size.weight / total, low, high, *change))
     return headlines
 
 
@@ -89,9 +89,9 @@ def cluster_rows(model: Model) -> list[list[str]]:
         rows.append(
             [
                 f"{shown(c)} ({model.groups[c]})" if model.groups else str(shown(c)),
-                f"{cluster['size']['rows']:,.0f}",
+                f"{cluster.size.rows:,.0f}",
                 f"{headline.share:.0%}",
-                number(model.outcome.restore(cluster["size"]["mean_outcome"])),
+                number(model.outcome.restore(cluster.size.mean_outcome)),
                 f"{number(headline.low)} to {number(headline.high)}",
                 number(headline.estimate),
                 f"{number(headline.lower)} to {number(headline.upper)}",

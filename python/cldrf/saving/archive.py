@@ -1,4 +1,4 @@
-"""The saved format: a zip file with one JSON document. Its checksum reveals damage, and nothing in it is code."""
+"""The saved file: a zip file with one JSON document. Its checksum reveals damage, and nothing in it is code."""
 
 from __future__ import annotations
 
@@ -7,24 +7,22 @@ import json
 import os
 import zipfile
 import zlib
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import cast
 
-import numpy as np
-
-from cldrf.data import Schema
 from cldrf.errors import InputError
 from cldrf.output import replacing
-from cldrf.result.model import Model
+from cldrf.result import Model
+from cldrf.saving.codecs import Mismatch
+from cldrf.saving.document import DOCUMENT, FORMAT
+from cldrf.saving.migration import migrated
 
-FORMAT = 2  # adds limits and coarse logarithms to the mixture. A document without them has none, so needs no migration
-_DOCUMENT = "fit.json"
+_ENTRY = "fit.json"
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
-    KeyError,
+    LookupError,
     TypeError,
     ValueError,
     AttributeError,
@@ -34,11 +32,10 @@ _DAMAGE = (
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    document = {"format": FORMAT} | {field.name: getattr(model, field.name) for field in fields(model)}
-    text = json.dumps(document, default=_encode).encode()
+    text = json.dumps({"format": FORMAT} | DOCUMENT.write(model, {})).encode()
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         # A ZipInfo carries no time of day, so equal fits give equal files.
-        archive.writestr(zipfile.ZipInfo(_DOCUMENT), text, zipfile.ZIP_DEFLATED, compresslevel=1)
+        archive.writestr(zipfile.ZipInfo(_ENTRY), text, zipfile.ZIP_DEFLATED, compresslevel=1)
         archive.comment = _seal(text)
 
 
@@ -49,12 +46,17 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     with path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
-            text = archive.read(_DOCUMENT)
-            document = json.loads(text, object_hook=_decode)
+            text = archive.read(_ENTRY)
+            document = json.loads(text)
             if (version := document.pop("format")) <= FORMAT:
                 if archive.comment != _seal(text):
                     raise ValueError("the document was changed after it was saved")
-                return Model(**document | {"schema": Schema.from_dict(document["schema"])})
+                return cast(Model, DOCUMENT.read(migrated(document, version), {}))
+        except Mismatch as error:
+            raise InputError(
+                f"{name} cannot be read: in {'.'.join(error.path) or 'the document'}, {error}. "
+                "If a newer version of cldrf saved it, upgrade. Otherwise save the fit again."
+            ) from error
         except _DAMAGE as error:
             raise InputError(f"{name} is damaged, or is not a saved cldrf fit. Save the fit again.") from error
     raise InputError(
@@ -66,16 +68,3 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 def _seal(text: bytes) -> bytes:
     """The core trusts the summary's sizes. The zip's own checksum would pass a document edited and zipped again."""
     return hashlib.sha256(text).hexdigest().encode()
-
-
-def _encode(value: Any) -> Any:
-    if isinstance(value, Schema):
-        return value.to_dict()
-    return {"array_shape": value.shape, "values": value.ravel().tolist()}
-
-
-def _decode(record: dict[str, Any]) -> Any:
-    if record.keys() != {"array_shape", "values"}:
-        return record
-    # In the core's layout, so that products round as they did before saving.
-    return np.asfortranarray(np.array(record["values"], np.float64).reshape(record["array_shape"]))

@@ -1,0 +1,74 @@
+"""Standardised variables, and the columns of a regression on them: cpp/rows, cpp/terms and cpp/dose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from cldrf.data.sample import Floats
+
+NO_SLOT = -1
+Family = Literal["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial"]
+
+
+@dataclass(frozen=True, eq=False)
+class Standardisation:
+    centre: float = 0.0
+    scale: float = 1.0
+
+    def standardise(self, raw: Any) -> Any:
+        return (raw - self.centre) / self.scale
+
+    def restore(self, standard: Any) -> Any:
+        return self.centre + self.scale * standard
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    source: int
+    standardisation: Standardisation = Standardisation()
+    binary: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    outcome: Standardisation = Standardisation()
+    dose: Standardisation = Standardisation()
+    covariates: Sequence[Covariate] = ()
+    weight: float = 1.0
+
+    @classmethod
+    def unchanged(cls, covariates: int) -> "Scaling":
+        return cls(covariates=[Covariate(source) for source in range(covariates)])
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    slot: int = NO_SLOT
+    power: int = 1
+    origin: float = 0.0
+    knots: Sequence[float] = (0.0, 0.0, 0.0)
+
+    @property
+    def kind(self) -> str:
+        return "constant" if self.slot == NO_SLOT else "power" if self.power else "spline"
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    first: Factor = Factor()
+    second: Factor = Factor()
+
+
+@dataclass(frozen=True, eq=False)
+class DoseLaw:
+    family: Family
+    dose: Standardisation
+    predictor: Standardisation
+    gps_unit: float
+
+
+@dataclass(frozen=True, eq=False)
+class DoseModel:
+    coefficients: Floats
+    log_spread: float
+    law: DoseLaw

@@ -1,0 +1,296 @@
+"""The saved document: every key, its type, and the member that it holds.
+
+A key keeps its name when its member is renamed: write `key=Part(codec, "member")`. A released format may gain only
+optional parts, `Part(codec, absent=value)`. Any other change is a new format, with a step in migration.py.
+Numbers are in standardised units, which `standardisation` relates to the user's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from cldrf import records
+from cldrf.core import core
+from cldrf.data import Schema, Variable
+from cldrf.data.sample import Floats
+from cldrf.data.schema import ROLES
+from cldrf.options import File, Settings
+from cldrf.result import Model
+from cldrf.saving.codecs import (
+    FLAG,
+    MATRIX,
+    NUMBER,
+    TEXT,
+    VECTOR,
+    WHOLE,
+    Codec,
+    Part,
+    Scope,
+    by_kind,
+    converted,
+    list_of,
+    looked_up,
+    nullable,
+    plain,
+    record,
+    word,
+)
+from cldrf.terms import TERMS
+
+FORMAT = 3
+
+# The data: names and levels, and no row.
+
+LEVELS = list_of(plain(str, int, float, bool), tuple)
+DATA = record(
+    Schema,
+    outcome=TEXT,
+    dose=TEXT,
+    covariate_columns=Part(list_of(TEXT, tuple), "columns"),
+    variables=list_of(record(Variable, name=TEXT, levels=nullable(LEVELS)), tuple),
+    groups=nullable(TEXT),
+    group_names=LEVELS,
+    weights=nullable(TEXT),
+    correlated_within=nullable(TEXT),
+    given_as_arrays=Part(list_of(word(ROLES), tuple), "array_roles"),
+    dose_levels=nullable(LEVELS),
+    formula=nullable(TEXT),
+    formula_state=nullable(plain(dict)),
+)
+
+# What the user asked for.
+
+FAMILY = word(["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial"])
+SETTINGS = record(
+    Settings,
+    {"earlier": None},  # the saved fit has the same mixture
+    clusterer=TEXT,
+    curve_estimator=Part(TEXT, "estimator"),
+    allowed_clusters=Part(list_of(WHOLE), "allowed"),
+    group_labels=Part(list_of(TEXT), "groups"),
+    groups_are_a_fit=FLAG,
+    starting_clusters=Part(WHOLE, "start"),
+    terms=Part(nullable(list_of(word(TERMS))), "powers"),
+    dose_family=Part(FAMILY, "family"),
+    stopping=Part(record(records.Limits, max_iter=WHOLE, tol=nullable(NUMBER)), "limits"),
+    seed=WHOLE,
+    trim=nullable(plain(float, list)),
+    file=nullable(record(File, name=TEXT, encoding=nullable(TEXT), sheet=nullable(plain(str, int)))),
+)
+
+# The columns of a regression.
+
+STANDARDISATION = record(records.Standardisation, centre=NUMBER, scale=NUMBER)
+SCALING = record(
+    records.Scaling,
+    outcome=STANDARDISATION,
+    dose=STANDARDISATION,
+    covariates=list_of(
+        record(records.Covariate, column=Part(WHOLE, "source"), standardisation=STANDARDISATION, binary=FLAG)
+    ),
+    weight_multiplier=Part(NUMBER, "weight"),
+)
+
+
+@lru_cache(maxsize=1)
+def _variables(columns: tuple[str, ...], scaling: records.Scaling) -> tuple[dict[str, int], dict[int, str]]:
+    """Each variable's slot by its name, and the reverse. Of covariates with one name, the later ones get primes."""
+    slots = {"dose": core.SLOTS["dose"], "expected dose": core.SLOTS["expected"], "gps": core.SLOTS["gps"]}
+    for slot, covariate in enumerate(scaling.covariates, core.SLOTS["covariates"]):
+        name = f"covariate {columns[covariate.source]}"
+        while name in slots:
+            name += "'"
+        slots[name] = slot
+    return slots, {slot: name for name, slot in slots.items()}
+
+
+def _variable_name(slot: int, scope: Scope) -> str:
+    return _variables(scope["schema"].columns, scope["scaling"])[1][slot]
+
+
+def _variable_slot(name: Any, scope: Scope) -> Any:
+    return looked_up(name, _variables(scope["schema"].columns, scope["scaling"])[0])
+
+
+def _factors(term: records.Term) -> list[records.Factor]:
+    factors = [term.first, term.second]
+    while factors and factors[-1].kind == "constant":
+        factors.pop()
+    return factors
+
+
+_ONE = vars(records.Factor())
+VARIABLE = Part(Codec(_variable_name, _variable_slot), "slot")
+FACTOR = by_kind(
+    lambda factor: factor.kind,
+    constant=record(records.Factor, _ONE),
+    power=record(records.Factor, _ONE, variable=VARIABLE, exponent=Part(WHOLE, "power"), origin=NUMBER),
+    spline=record(records.Factor, _ONE | {"power": 0}, variable=VARIABLE, knots=list_of(NUMBER)),
+)
+# Each term is the product of its factors, so the intercept has none.
+PRODUCTS = list_of(converted(list_of(FACTOR), _factors, lambda factors: records.Term(*factors)))
+DOSE_MODEL = record(
+    records.DoseModel,
+    coefficients=VECTOR,
+    log_spread=NUMBER,
+    distribution=Part(
+        record(
+            records.DoseLaw,
+            family=FAMILY,
+            dose=STANDARDISATION,
+            linear_predictor=Part(STANDARDISATION, "predictor"),
+            gps_unit=NUMBER,
+        ),
+        "law",
+    ),
+)
+
+# How rows are shared among clusters.
+
+RECORDING = record(
+    records.Recording,
+    point_masses=list_of(NUMBER),
+    rounding_step=Part(NUMBER, "step"),
+    censoring_limits=Part(
+        list_of(record(records.CensoringLimit, value=NUMBER, side=word({"upper": 1.0, "lower": -1.0}))), "censoring"
+    ),
+)
+LOGARITHM = record(
+    records.Logarithm,
+    origin=NUMBER,
+    least_distance=Part(NUMBER, "least"),
+    standardisation=STANDARDISATION,
+    rounding_step=Part(NUMBER, "step"),
+)
+MIXTURE_FORM = record(
+    records.Form,
+    components=WHOLE,
+    component_terms=Part(PRODUCTS, "own"),
+    shared_terms=Part(PRODUCTS, "shared"),
+    prior_terms=Part(PRODUCTS, "gate"),
+    log_scale_terms=Part(PRODUCTS, "spread"),
+    noise=Part(word(["t1", "t3", "t7", "gaussian"]), "tail"),
+    skewed=FLAG,
+    recording=RECORDING,
+    logarithm=nullable(LOGARITHM),
+)
+# The parameters are each component's coefficients, the shared ones, the components' log scales, the prior's
+# coefficients from the second component on, those of the log scale, and any skew.
+MIXTURE = record(records.Mixture, form=MIXTURE_FORM, parameters=VECTOR)
+LOG_ODDS = record(
+    records.LogOdds,
+    by_component=Part(VECTOR, "shares"),
+    by_distance=Part(list_of(NUMBER), "pull"),
+    common=VECTOR,
+)
+PROFILE_BOUNDS = record(
+    records.ProfileBounds, point_mass=Part(WHOLE, "mass"), bounds=Part(list_of(LOG_ODDS), "extremes")
+)
+ASSIGNMENT = record(
+    records.Assignment,
+    cluster_of_each_part=Part(list_of(WHOLE), "cluster_of"),
+    labels=Part(
+        word({"none": core.SLOTS["none"], "groups": core.SLOTS["label"], "partition": core.SLOTS["state"]}), "slot"
+    ),
+    known_memberships=Part(FLAG, "known"),
+    mixture=nullable(MIXTURE),
+    point_masses=record(records.PointMasses, log_odds=list_of(LOG_ODDS), profile_bounds=list_of(PROFILE_BOUNDS)),
+    information=MATRIX,
+)
+PAPER_MODEL = record(
+    records.PaperModel, terms=PRODUCTS, dose_models=Part(list_of(DOSE_MODEL), "doses"), coefficients=list_of(VECTOR)
+)
+TRIED = record(records.Tried, clusters=WHOLE, criterion=NUMBER, components=WHOLE, distinct=FLAG)
+RUN = record(
+    records.Run, iterations=WHOLE, ending=word(["converged", "max_iter", "cycled", "collapsed"]), objective=NUMBER
+)
+
+# Each cluster's outcome model and curve.
+
+CURVE = record(
+    records.Curve,
+    basis_functions=Part(list_of(record(records.BasisFunction, dose=FACTOR, gps_power=WHOLE)), "basis"),
+    coefficients=VECTOR,
+    dose_model=Part(DOSE_MODEL, "dose"),
+    expected_dose_quadrature=Part(record(records.Quadrature, nodes=VECTOR, weights=VECTOR), "expected"),
+    expected_dose_knots=Part(VECTOR, "expected_knots"),
+)
+SIZE = record(
+    records.ClusterSize,
+    rows=NUMBER,
+    weight=NUMBER,
+    effective_rows=Part(NUMBER, "effective"),
+    mean_outcome=NUMBER,
+    mean_membership=Part(NUMBER, "certainty"),
+)
+CLUSTER = record(
+    records.Cluster,
+    size=SIZE,
+    dose_percentiles=VECTOR,
+    outcome_terms=Part(PRODUCTS, "terms"),
+    outcome_coefficients=Part(VECTOR, "coefficients"),
+    residual_sd=Part(NUMBER, "noise"),
+    curve=CURVE,
+)
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The covariance between two clusters' curves. Independent ones have none."""
+
+    clusters: Sequence[int]
+    matrix: Floats
+
+
+def _blocks(square: Sequence[Floats]) -> list[_Block]:
+    return [_Block(divmod(at, isqrt(len(square))), matrix) for at, matrix in enumerate(square) if matrix.size]
+
+
+def _square(blocks: Sequence[_Block]) -> list[Floats]:
+    matrices = {tuple(block.clusters): block.matrix for block in blocks}
+    clusters = range(max(matrices)[0] + 1)
+    return [matrices.get((a, b), np.empty((0, 0))) for a in clusters for b in clusters]
+
+
+COVARIANCE = record(
+    records.Covariance,
+    curves=converted(list_of(record(_Block, clusters=list_of(WHOLE), matrix=MATRIX)), _blocks, _square),
+    coefficients=list_of(MATRIX),
+    correlated_units=Part(WHOLE, "units"),
+)
+SUMMARY = record(
+    records.Summary,
+    standardisation=Part(SCALING, "scaling"),
+    assignment=ASSIGNMENT,
+    paper_model=Part(nullable(PAPER_MODEL), "paper"),
+    selection=list_of(TRIED),
+    final_run=Part(RUN, "run"),
+    clusters=list_of(CLUSTER),
+    covariance=COVARIANCE,
+)
+
+
+def _with_earlier(model: Model) -> Model:
+    if model.settings.clusterer != "earlier":
+        return model
+    return replace(model, settings=replace(model.settings, earlier=model.summary))
+
+
+DOCUMENT = converted(
+    record(
+        Model,
+        data=Part(DATA, "schema"),
+        rows=Part(WHOLE, "n_rows"),
+        rows_set_aside=Part(WHOLE, "n_dropped"),
+        settings=SETTINGS,
+        fit=Part(SUMMARY, "summary"),
+    ),
+    lambda model: model,
+    _with_earlier,
+)

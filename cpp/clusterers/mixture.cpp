@@ -24,8 +24,7 @@ Matrix information_of_all(const Study& study, const Subsample& free, const Mixtu
 Clustering follow_start(const Study& study, const Recording& recording, const Subsample& free, const Options& options) {
   Clustering clustering;
   const Candidates candidates = candidates_of(free, vocabulary_of(study.sample));
-  LocalSource source(free.table, free.runtime);
-  const Rows few{source, free.scaling};
+  const Rows few = free.rows();
   const Limits brief{40, 1e-5};
   Fitted fit = run_em(few, plain_form({.recording = recording}, options.start, free.weight(), candidates), brief);
   if (!fit.collapsed()) fit = enriched(free, refine(few, fit, candidates, brief), candidates, 0, brief);

@@ -8,9 +8,9 @@ namespace cldrf {
 // A row with no more than this is not in the cluster at all.
 inline constexpr double kLeastMembership = 1e-9;
 
-// How rows are shared among clusters: by a mixture, by known memberships, or else by the labels in one slot.
+// The rule that gives each row's memberships: by a mixture, by known memberships, or else by the labels in one slot.
 struct Assignment {
-  Indices cluster_of{0};  // each component's, known membership's or label's
+  Indices cluster_of{0};  // the cluster of each component, known membership or label
   Index slot = kNoSlot;   // with none, all rows are in one cluster
   bool known = false;
   std::optional<Mixture> mixture;

@@ -32,17 +32,17 @@ std::vector<ClusterMoments> cluster_moments(const Rows& rows, const Assignment& 
   pass.assignment = assignment;
   pass.histogram = histogram;
   const Sums sums = rows.sum(pass);
-  std::vector<ClusterMoments> all_moments;
+  std::vector<ClusterMoments> moments;
   for (Index c = 0; c < assignment.clusters(); ++c) {
     const Matrix* own = &sums[c * kClusterMomentSums];
     const Matrix& totals = own[kTotals];
     const double weight = own[kDoseGram](0, 0) + 1e-300;
-    all_moments.push_back(
+    moments.push_back(
         {{totals(0), weight, weight / (totals(1) + 1e-300) * weight, totals(2) / weight, totals(3) / weight},
          symmetric(own[kDoseGram]),
          Distribution(own[kDoseBins])});
   }
-  return all_moments;
+  return moments;
 }
 
 }  // namespace cldrf

@@ -7,7 +7,7 @@
 
 namespace cldrf {
 
-// The first pass over the clusters: who is in each, and the sums for its dose model.
+// The first pass over the clusters: each one's size, its distribution of doses, and the sums for its dose model.
 struct ClusterMomentPass final : Pass {
   Assignment assignment;
   Histogram histogram;

@@ -18,14 +18,14 @@ struct Fitted {
   double bic() const { return penalty() * mixture.form.size() - 2 * moments.log_likelihood; }
 };
 
-// The loop, on from a fit. It ends early, as collapsed, if a component grows too small to fit. It also gives up once it
+// EM, on from a fit. It ends early, as collapsed, if a component grows too small to fit. It also gives up once it
 // cannot expect to get below `rival_bic`.
 Fitted resume_em(const Rows& rows, Fitted fit, const Limits& limits, double rival_bic = INFINITY);
 
-// The loop, from a mixture.
+// EM, from a mixture.
 Fitted run_em(const Rows& rows, Mixture start, const Limits& limits, double rival_bic = INFINITY);
 
-// The loop, from the rows' labels.
+// EM, from the rows' labels.
 Fitted run_em(const Rows& rows, const Form& form, const Limits& limits);
 
 // The fewest rows from which a component's curve can be fitted.

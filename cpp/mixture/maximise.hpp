@@ -4,7 +4,7 @@
 
 namespace cldrf {
 
-// The update step: it sees only the sums that were taken at `mixture`.
+// The M-step: it sees only the sums that were taken at `mixture`.
 void maximise(const Moments& moments, Mixture& mixture);
 
 // The Fisher information of a row for the noise's log scale.

@@ -31,8 +31,8 @@ class MomentAdder {
       : step_(step),
         form_(step.mixture().form),
         sums_(sums),
-        surprises_(form_.components - 1),
-        surprise_columns_(columns_of(surprises_)),
+        gate_residuals_(form_.components - 1),
+        gate_residual_columns_(columns_of(gate_residuals_)),
         mean_(step.mean_columns()) {
     mean_.push_back(&step.outcome);
     if (form_.spread.empty()) return;
@@ -44,7 +44,7 @@ class MomentAdder {
   [[gnu::flatten]] void add_mean(Index k, bool pooled) {
     const auto& component = step_.components[k];
     const Lanes *weight = lanes_of(step_.weight), *posterior = lanes_of(component.posterior),
-                *residual = lanes_of(step_.miss(k));
+                *residual = lanes_of(step_.working_residual(k));
     Lanes size = {}, trusted = {}, *precise = lanes_of(scratch_);
     for_each_lanes(step_.rows(), [&](Index i) {
       const Lanes share = weight[i] * posterior[i];
@@ -67,7 +67,7 @@ class MomentAdder {
     excess_.setConstant(-1);
     for (Index k = 0; k < form_.components; ++k) {
       const auto& component = step_.components[k];
-      for_each_lanes(step_.rows(), [&, residual = lanes_of(step_.miss(k))](Index i) {
+      for_each_lanes(step_.rows(), [&, residual = lanes_of(step_.working_residual(k))](Index i) {
         lanes_of(excess_)[i] +=
             lanes_of(component.posterior)[i] * lanes_of(component.precision)[i] * residual[i] * residual[i];
       });
@@ -79,28 +79,30 @@ class MomentAdder {
     const Lanes* weight = lanes_of(step_.weight);
     for (Index k = 1, at = kFirstMean + form_.components; k < form_.components; ++k) {
       const Lanes *prior = lanes_of(step_.components[k].prior), *posterior = lanes_of(step_.components[k].posterior);
-      for_each_lanes(step_.rows(), [&, to = lanes_of(surprises_[k - 1])](Index i) { to[i] = posterior[i] - prior[i]; });
+      for_each_lanes(step_.rows(),
+                     [&, to = lanes_of(gate_residuals_[k - 1])](Index i) { to[i] = posterior[i] - prior[i]; });
       for (Index j = 0; j < k && with_curvature; ++j) {
         const Lanes* other = lanes_of(step_.components[j].prior);
         for_each_lanes(step_.rows(), [&](Index i) { lanes_of(scratch_)[i] = weight[i] * prior[i] * other[i]; });
         add_gram(step_.gate_columns(), scratch_, step_.rows(), sums_[at++]);
       }
     }
-    add_cross(step_.gate_columns(), surprise_columns_, step_.weight, step_.rows(), sums_[kGateSlope]);
+    add_cross(step_.gate_columns(), gate_residual_columns_, step_.weight, step_.rows(), sums_[kGateSlope]);
   }
 
  private:
   void impute_censored_rows(Index k) {
     const auto& component = step_.components[k];
-    outcome_ = step_.outcome - component.residual + step_.miss(k);
+    outcome_ = step_.outcome - component.residual + step_.working_residual(k);
     mean_.back() = &outcome_;
-    sums_[kSizes](k, 3) += (step_.miss(k) != component.residual).select(step_.weight * component.posterior, 0.0).sum();
+    sums_[kSizes](k, 3) +=
+        (step_.working_residual(k) != component.residual).select(step_.weight * component.posterior, 0.0).sum();
   }
 
   void add_pooled(Index k) {
     const Index own = count_of(form_.own), rest = count_of(mean_) - own;
     const std::span columns(mean_);
-    sums_[kSizes](k, 2) += sum_of_lanes(step_.rows(), [&, residual = lanes_of(step_.miss(k))](Index i) {
+    sums_[kSizes](k, 2) += sum_of_lanes(step_.rows(), [&, residual = lanes_of(step_.working_residual(k))](Index i) {
       return lanes_of(scratch_)[i] * residual[i] * residual[i];
     });
     add_cross(columns, columns.first(own), scratch_, step_.rows(), sums_[kFirstMean + k].leftCols(own));
@@ -113,8 +115,8 @@ class MomentAdder {
   const Posterior& step_;
   const Form& form_;
   Sums& sums_;
-  Strips surprises_;
-  Columns surprise_columns_, mean_, spread_;
+  Strips gate_residuals_;
+  Columns gate_residual_columns_, mean_, spread_;
   Strip scratch_, outcome_, pooled_, excess_;
 };
 

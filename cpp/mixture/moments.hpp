@@ -5,7 +5,7 @@
 
 namespace cldrf {
 
-// One iteration's work on the rows: the assignment, and every weighted moment that the update needs.
+// The E-step: each row's posterior, and the sufficient statistics that the M-step needs.
 struct MomentPass final : Pass {
   Mixture mixture;
   bool from_labels = false;

@@ -18,7 +18,7 @@ struct Exceedance {
   double chance;
   // A row with this standard score and this weight on its square has the same scores for the mean and the scale.
   double score, weight;
-  double trust;   // that which goes with its weighted square
+  double trust;   // the EM weight that goes with its weighted square
   double inward;  // the part of that square that lies below the mode
 };
 

@@ -6,7 +6,7 @@ namespace cldrf {
 namespace {
 
 constexpr double kShareBonus = 4;  // a cluster's own share is the explanation preferred, other things equal
-constexpr double kPlausible = 3.84;
+constexpr double kChiSquared95 = 3.84;
 constexpr double kMisfit = 0.004;  // deviance per row that the odds' rough form could cost any explanation
 constexpr double kWidestLogOdds = 10;
 
@@ -18,7 +18,7 @@ LogOdds log_odds_of(const PointMassOdds& odds, const Vector& coefficients, const
 
 double bic_of(const PointMassOdds::Fit& fit, double rows) { return fit.deviance + std::log(rows) * count_of(fit.free); }
 
-PointMassOdds::Fit best_explanation(const PointMassOdds& odds, double rows) {
+PointMassOdds::Fit best_odds(const PointMassOdds& odds, double rows) {
   const double penalty = std::log(rows);
   const auto alike = odds.select({odds.intercept_at()}, penalty);
   Indices shares{odds.intercept_at()};
@@ -28,8 +28,8 @@ PointMassOdds::Fit best_explanation(const PointMassOdds& odds, double rows) {
 }
 
 // The ends of the profile-likelihood interval for one cluster's share, when dose and covariates may also move the odds.
-std::array<Vector, 2> plausible_range(const PointMassOdds& odds, Vector start, Index cluster, double rows) {
-  const double plausible = std::sqrt(kPlausible + kMisfit * rows);
+std::array<Vector, 2> profile_interval(const PointMassOdds& odds, Vector start, Index cluster, double rows) {
+  const double critical = std::sqrt(kChiSquared95 + kMisfit * rows);
   const Index reference = cluster == 0 ? 1 : 0;
   Indices free;
   for (Index j = 0; j < start.size(); ++j) {
@@ -46,11 +46,12 @@ std::array<Vector, 2> plausible_range(const PointMassOdds& odds, Vector start, I
       Vector moved = inner.coefficients;
       moved[cluster] = centre.coefficients[cluster] + (side == 0 ? -offset : offset);
       const PointMassOdds::Fit outer = odds.fit(moved, free);
-      const auto height = [&](const PointMassOdds::Fit& fit) {
+      const auto root_deviance = [&](const PointMassOdds::Fit& fit) {
         return std::sqrt(std::max(fit.deviance - centre.deviance, 0.0));
       };
-      const double reach =
-          height(outer) < plausible ? 1 : (plausible - height(inner)) / (height(outer) - height(inner));
+      const double reach = root_deviance(outer) < critical
+                               ? 1
+                               : (critical - root_deviance(inner)) / (root_deviance(outer) - root_deviance(inner));
       ends[side] = inner.coefficients + reach * (outer.coefficients - inner.coefficients);
       if (reach < 1) break;
       inner = outer;
@@ -66,11 +67,11 @@ PointMasses fit_point_masses(const Subsample& sample, const Mixture& mixture, co
   PointMasses point_masses;
   for (Index mass = 0; mass < count_of(mixture.form.recording.point_masses); ++mass) {
     const PointMassOdds odds(sample, mixture, cluster_of, mass);
-    const Vector best = best_explanation(odds, sample.weight()).coefficients;
+    const Vector best = best_odds(odds, sample.weight()).coefficients;
     point_masses.log_odds.push_back(log_odds_of(odds, best, cluster_of));
     // With two clusters, one's gain is the other's loss.
     for (Index cluster = clusters == 2 ? 1 : 0; cluster < clusters; ++cluster) {
-      const auto [low, high] = plausible_range(odds, best, cluster, sample.weight());
+      const auto [low, high] = profile_interval(odds, best, cluster, sample.weight());
       point_masses.profile_bounds.push_back(
           {mass, {log_odds_of(odds, low, cluster_of), log_odds_of(odds, high, cluster_of)}});
     }
@@ -80,8 +81,7 @@ PointMasses fit_point_masses(const Subsample& sample, const Mixture& mixture, co
 
 double cost_of_point_mass(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of, Index mass) {
   const PointMassOdds odds(sample, mixture, cluster_of, mass);
-
-  return bic_of(best_explanation(odds, sample.weight()), sample.weight());
+  return bic_of(best_odds(odds, sample.weight()), sample.weight());
 }
 
 void place_point_mass(const Posterior& step, const Block& block, double mass, const LogOdds& log_odds,

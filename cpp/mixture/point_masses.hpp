@@ -4,12 +4,12 @@
 
 namespace cldrf {
 
-// How the odds of lying at one point mass differ between components. The gate is fitted to the other rows, so such a
-// row's posterior is its prior times these odds.
+// A logistic regression, within each component, of whether a row lies at one point mass. The gate is fitted to the
+// other rows, so such a row's posterior is its prior times these odds.
 struct LogOdds {
-  Vector shares;                 // log odds of each component
-  std::array<double, 2> pull{};  // of the point mass's signed and absolute distance from the mean, as under censoring
-  Vector common;                 // log odds of all components alike: on one, the dose, its square and the covariates
+  Vector shares;                 // each component's intercept
+  std::array<double, 2> pull{};  // slopes on its signed and absolute distance from the mean, as under censoring
+  Vector common;                 // for all components: an intercept, and slopes on the dose, its square and covariates
   CLDRF_FIELDS(shares, pull, common)
 };
 
@@ -26,13 +26,13 @@ struct PointMasses {
   CLDRF_FIELDS(log_odds, profile_bounds)
 };
 
-// `sample` holds all kinds of rows.
+// `sample` includes the rows at the point masses.
 PointMasses fit_point_masses(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of);
 
 // What BIC charges for saying which rows lie at a point mass.
 double cost_of_point_mass(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of, Index mass);
 
-// Sets the posterior of the block's rows that lie at point mass `mass`.
+// Sets the posterior of the block's rows whose outcome is `mass`.
 void place_point_mass(const Posterior& step, const Block& block, double mass, const LogOdds& log_odds,
                       Strips& posterior);
 

@@ -64,10 +64,10 @@ void Posterior::update(Work work) {
 
 void Posterior::update_censored_rows() {
   const Form& form = mixture_.form;
-  misses_.resize(components.size());
+  imputed_.resize(components.size());
   overstated_.assign(form.skewed ? components.size() : 0, Strip::Zero());
   const double lean = std::tanh(mixture_.skew());
-  for (Index k = 0; k < count_of(components); ++k) misses_[k] = components[k].residual;
+  for (Index k = 0; k < count_of(components); ++k) imputed_[k] = components[k].residual;
   for (const CensoringLimit& limit : form.recording.censoring) {
     for (Index row = 0; row < rows(); ++row) {
       if (!limit.reached_by(block_[kOutcome][row])) continue;
@@ -76,7 +76,7 @@ void Posterior::update_censored_rows() {
         Component& component = components[k];
         const double outwards = limit.side * std::min(shrinkage_[row] * inverse_scales_[k], most_inverse_scale_);
         const Exceedance beyond = exceedance(form.tail, limit.side * lean, outwards * component.residual[row]);
-        misses_[k][row] = beyond.score / outwards;
+        imputed_[k][row] = beyond.score / outwards;
         if (form.skewed) overstated_[k][row] = limit.side * beyond.inward;
         component.trust[row] = beyond.trust;
         component.precision[row] = beyond.weight * square(outwards);

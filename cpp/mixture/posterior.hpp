@@ -11,7 +11,7 @@ class Posterior {
   struct Component {
     Component() {}  // the first update fills every row, so a short pass need not clear these first
     Strip residual;
-    Strip trust;      // what heavy tails make of the row's weight
+    Strip trust;      // the row's EM weight under Student's t, (v + 1) / (v + z²): small for an outlier
     Strip precision;  // the trust over the noise's squared scale on the row's side of the mode
     Strip prior, posterior;
   };
@@ -29,8 +29,8 @@ class Posterior {
   // Takes the block's labels as certain.
   void assume_labels();
 
-  // The residual that goes with the precision. For a censored row it is imputed.
-  const Strip& miss(Index k) const { return misses_.empty() ? components[k].residual : misses_[k]; }
+  // The working residual, which goes with the precision. For a censored row it is imputed.
+  const Strip& working_residual(Index k) const { return imputed_.empty() ? components[k].residual : imputed_[k]; }
 
   // With skewed noise and censoring, for each component: how far the imputed residual overstates the squared score
   // above the mode.
@@ -69,7 +69,7 @@ class Posterior {
   Vector inverse_scales_;
   double most_inverse_scale_;
   Strip logarithm_, weight_off_masses_, shrinkage_ = Strip::Ones(), likelihood_;
-  Strips misses_, overstated_;
+  Strips imputed_, overstated_;
   bool updated_ = false;
 };
 

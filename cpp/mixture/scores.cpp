@@ -31,7 +31,7 @@ ScoreFactors::ScoreFactors(const Posterior& step) : step_(step) {
     if (!runs[run].columns.empty()) factors[run].setZero();
   }
   for (Index k = 0; k < count; ++k) {
-    const Lanes *residual = lanes_of(step_.miss(k)), *precision = lanes_of(step_.components[k].precision);
+    const Lanes *residual = lanes_of(step_.working_residual(k)), *precision = lanes_of(step_.components[k].precision);
     Lanes *pull = factor(k), *excess = factor(count + 1 + k);
     for_each_lanes(rows, [&, whole = lanes_of(shares[k])](Index i) {
       const Lanes share = weight[i] > 0 ? whole[i] : Lanes{}, force = share * precision[i] * residual[i];

@@ -39,8 +39,7 @@ Growth::Growth(const Subsample& sample, const Candidates& candidates, const Form
       candidates_(candidates),
       reach_(reach),
       seed_(seed) {
-  LocalSource source(few_.table, few_.runtime);
-  offer({run_em({source, few_.scaling}, Mixture{plain_form(like, 1, few_.weight(), candidates)}, kSearchLimits)});
+  offer({run_em(few_.rows(), Mixture{plain_form(like, 1, few_.weight(), candidates)}, kSearchLimits)});
 }
 
 const Growth::Fits& Growth::explore() {
@@ -93,9 +92,7 @@ Fitted Growth::refined(const Rows& rows, Fitted fit) const {
 }
 
 void Growth::offer(std::vector<Fitted> fits) {
-  LocalSource source(few_.table, few_.runtime);
-  few_.runtime.parallel_for(count_of(fits),
-                            [&](Index i) { fits[i] = refined({source, few_.scaling}, std::move(fits[i])); });
+  few_.runtime.parallel_for(count_of(fits), [&](Index i) { fits[i] = refined(few_.rows(), std::move(fits[i])); });
   for (Fitted& fit : fits) {
     const Index components = fit.mixture.form.components;
     if (keep_if_better(std::move(fit), sought_)) include(components, unjudged_);
@@ -103,8 +100,7 @@ void Growth::offer(std::vector<Fitted> fits) {
 }
 
 void Growth::judge() {
-  LocalSource source(sample_.table, sample_.runtime);
-  const Rows rows{source, sample_.scaling};
+  const Rows rows = sample_.rows();
   std::ranges::sort(unjudged_, std::greater());  // the longest work first
   std::vector<Fitted> fits(unjudged_.size());
   sample_.runtime.parallel_for(count_of(fits), [&](Index i) {

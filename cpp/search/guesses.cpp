@@ -55,12 +55,12 @@ Labels Guesses::split_by_covariate(Index component) const {
   const auto centred = [&](const Array& values) -> Array {
     return values.max(-4.0).min(4.0) - mean_of(values, members);
   };
-  const Array log_odds = centred(sample_.column(kOutcome)) * centred(dose_);
+  const Array product = centred(sample_.column(kOutcome)) * centred(dose_);
   Array best = centred(dose_);
   double strongest = -1;
   for (Index j = 0; j < count_of(sample_.scaling.covariates); ++j) {
     const Array values = centred(sample_.column(kCovariates + j));
-    const double strength = std::abs(mean_of(values * log_odds, members));
+    const double strength = std::abs(mean_of(values * product, members));
     if (strength > strongest) strongest = strength, best = values;
   }
   return moved_if([&](Index row) { return (labels_[row] == component) & (best[row] > 0); });

@@ -51,9 +51,8 @@ Fitted enriched(const Subsample& sample, const Fitted& fit, const Candidates& ca
   enrich(candidates.linear, candidates.linear);
   // What the sample cannot detect may still matter beside the standard errors of all rows.
   if (rows > 2 * kSubsampleRows) enrich({squared(kDose)}, {squared(kDose)});
-  LocalSource source(sample.table, sample.runtime);
-  Fitted rich = run_em({source, sample.scaling}, widened(fit.mixture, form), limits);
-  return rich.collapsed() ? run_em({source, sample.scaling}, fit.mixture, limits) : rich;
+  Fitted rich = run_em(sample.rows(), widened(fit.mixture, form), limits);
+  return rich.collapsed() ? run_em(sample.rows(), fit.mixture, limits) : rich;
 }
 
 Run polish(const Rows& rows, const Subsample& sample, const Indices& cluster_of, const Matrix& information,

@@ -21,8 +21,8 @@ std::pair<Terms, Vector> choose(const Quadratic& model, const Terms& all, const 
   const Index size = model.position.size(), terms = count_of(all);
   Matrix gram = Matrix::Zero(size + 1, size + 1);
   gram.topLeftCorner(size, size) = model.curvature;
-  const Vector pull = model.curvature * model.position;
-  gram.row(size).head(size) = pull + model.slope;
+  const Vector right = model.curvature * model.position;
+  gram.row(size).head(size) = right + model.slope;
   std::vector<Move> moves;
   for (const Ladder& ladder : ladders) {
     offer(ladder, all, 0, model.copies, true, moves);
@@ -34,7 +34,7 @@ std::pair<Terms, Vector> choose(const Quadratic& model, const Terms& all, const 
   for (const Index column : kept) {
     if (column < terms) chosen.push_back(all[column]);
   }
-  return {chosen, Cholesky(submatrix(model.curvature, kept)).solve(pull(kept))};
+  return {chosen, Cholesky(submatrix(model.curvature, kept)).solve(right(kept))};
 }
 
 // Each term has a shared coefficient, then a departure from it for each component but the first.

@@ -24,15 +24,13 @@ Fitted race(const Subsample& sample, const Form& form, const std::vector<Labels>
                              [](const Fitted& fit) { return std::pair(fit.collapsed(), -fit.moments.objective); });
   };
   sample.runtime.parallel_for(count_of(fits), [&](Index i) {
-    LocalSource source(labelled(sample.table, partitions[i]), sample.runtime);
-    fits[i] = run_em({source, sample.scaling}, form, kShortRun);
+    fits[i] = run_em(rows_of(labelled(sample.table, partitions[i]), sample.scaling, sample.runtime), form, kShortRun);
   });
   rank();
   fits.resize(std::min(kFinalists, count_of(fits)));
   if (alike_in_size(fits.front(), fits.back())) fits.resize(1);
-  LocalSource source(sample.table, sample.runtime);
-  sample.runtime.parallel_for(
-      count_of(fits), [&](Index i) { fits[i] = resume_em({source, sample.scaling}, std::move(fits[i]), kLongerRun); });
+  sample.runtime.parallel_for(count_of(fits),
+                              [&](Index i) { fits[i] = resume_em(sample.rows(), std::move(fits[i]), kLongerRun); });
   rank();
   return std::move(fits[0]);
 }

@@ -24,6 +24,7 @@ MAKERS = {name: partial(fit, **options) for name, options in KINDS.items()} | {
     "hirano_imbens": partial(cldrf.hirano_imbens, outcome="y", dose="t", covariates=["a", "b"], trim=0.01),
     "earlier": lambda data: fit(data, groups=fit(data), terms=["t", "gps"]),
 }
+WEIGHTS = {"outcome": "y", "dose": "t", "covariates": ["a"], "penalty": 1}
 SINCE = dict.fromkeys(["cut", "logarithm", "hirano_imbens", "earlier"], 2)  # the first format to have a kind
 
 
@@ -58,12 +59,24 @@ def kept_answers(folder, kind):
     return answers(loaded) | {"predicted": loaded.predict(rows, DOSES)["expected"].to_numpy()}
 
 
+def weights_answers(folder):
+    loaded = cldrf.load(folder / "weights.cldrf")
+    tables = {"curves": loaded.curves(DOSES), "slopes": loaded.slopes(DOSES), "contrast": loaded.contrast(*DOSES[:2])}
+    return {name: table[["estimate", "se"]].to_numpy() for name, table in tables.items()} | {"ess": loaded.ess}
+
+
 def keep(folder):
     folder.mkdir(exist_ok=True)
     survey().head(12).to_csv(folder / "rows.csv", index=False)
     for name, make in MAKERS.items():
         make(survey()).save(folder / f"{name}.cldrf")
-        (folder / f"{name}.json").write_text(json.dumps(kept_answers(folder, name), default=np.ndarray.tolist) + "\n")
+        write(folder / f"{name}.json", kept_answers(folder, name))
+    cldrf.independence_weights(survey(), **WEIGHTS).save(folder / "weights.cldrf")
+    write(folder / "weights.json", weights_answers(folder))
+
+
+def write(path, given):
+    path.write_text(json.dumps(given, default=np.ndarray.tolist) + "\n")
 
 
 if __name__ == "__main__":

@@ -25,8 +25,9 @@ __all__ = [
 # Each is imported when first used, so that a program pays only for the parts that it runs.
 _HOMES = {
     "baselines": ("IndependenceWeights", "hirano_imbens", "independence_weights"),
-    "fitted": ("Fit", "load"),
+    "fitted": ("Fit",),
     "fitting": ("fit",),
+    "loading": ("load",),
     "result": ("Bootstrap", "ClusterTest", "Comparison"),
     "simulation": ("simulate",),
 }
@@ -34,8 +35,9 @@ _HOMES = {
 if TYPE_CHECKING:
     from cldrf import binary
     from cldrf.baselines import IndependenceWeights, hirano_imbens, independence_weights
-    from cldrf.fitted import Fit, load
+    from cldrf.fitted import Fit
     from cldrf.fitting import fit
+    from cldrf.loading import load
     from cldrf.result import Bootstrap, ClusterTest, Comparison
     from cldrf.simulation import simulate
 else:

@@ -1,4 +1,4 @@
-"""What `cldrf.fit` returns."""
+"""What every estimator of dose-response curves returns."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from cldrf.result import resampling, tables
 from cldrf.result.cautions import cautions
 from cldrf.result.coefficients import coefficient_table
 from cldrf.result.comparison import Comparison, compare
+from cldrf.result.curves import Curves
 from cldrf.result.handle import AnyHandle, Handle
 from cldrf.result.model import Model
 from cldrf.result.text import describe
@@ -41,8 +42,8 @@ class Fit:
     For a Dask frame, `labels`, `membership`, `gps` and `predict` are Dask collections, aligned with it.
     """
 
-    def __init__(self, model: Model, handle: AnyHandle | None) -> None:
-        self._model = model
+    def __init__(self, curves: Curves, handle: AnyHandle | None) -> None:
+        self._curves = curves
         self._handle = handle
 
     def __repr__(self) -> str:
@@ -55,7 +56,7 @@ class Fit:
 
     @property
     def n_clusters(self) -> int:
-        return len(self._model.clusters)
+        return self._curves.n_clusters
 
     @property
     def converged(self) -> bool:
@@ -74,7 +75,7 @@ class Fit:
     @property
     def n_dropped(self) -> int:
         """The rows set aside: for a missing value, a weight of zero or trimming."""
-        return self._model.n_dropped
+        return self._curves.n_dropped
 
     @property
     def cautions(self) -> list[str]:
@@ -107,20 +108,20 @@ class Fit:
         `lower` and `upper` cover one dose. `band_lower` and `band_upper` cover all of a cluster's listed doses at once.
         `supported` is false outside the cluster's 1% and 99% doses.
         """
-        return tables.curve_table(self._model, self._model.curve, self._model.grid(doses), level)
+        return tables.curve_table(self._curves, self._curves.curve, self._curves.grid(doses), level)
 
     def slopes(self, doses: ArrayLike | None = None, level: float = 0.95) -> pd.DataFrame:
         """The curves' derivatives, with the columns of `curves`."""
-        return tables.curve_table(self._model, self._model.slope, self._model.grid(doses), level)
+        return tables.curve_table(self._curves, self._curves.slope, self._curves.grid(doses), level)
 
     def contrast(self, a: float, b: float, level: float = 0.95) -> pd.DataFrame:
         """Each cluster's effect of dose `b` against dose `a`."""
-        effects = [tables.effect(self._model, cluster, a, b, level) for cluster in range(self.n_clusters)]
-        return tables.by_cluster(effects, self._model.groups)
+        effects = [tables.effect(self._curves, cluster, a, b, level) for cluster in range(self.n_clusters)]
+        return tables.by_cluster(effects, self._curves.groups)
 
     def compare(self, first: Level, second: Level, doses: ArrayLike | None = None, level: float = 0.95) -> Comparison:
         """The second cluster's or group's curve minus the first's, by default where both have rows."""
-        return compare(self._model, first, second, doses, level)
+        return compare(self._curves, first, second, doses, level)
 
     def coefficients(self, level: float = 0.95) -> pd.DataFrame:
         """Each cluster's outcome model and dose model, in the user's units."""
@@ -197,9 +198,17 @@ class Fit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fit, without any row of the data, for `cldrf.load`."""
-        from cldrf.saving import save_model
+        from cldrf.saving import save_curves
 
-        save_model(self._model, path)
+        save_curves(self._curves, path)
+
+    @property
+    def _model(self) -> Model:
+        if not isinstance(self._curves, Model):
+            raise InputError(
+                "This needs a model of the outcome and the dose, and independence weights have neither. Use cldrf.fit."
+            )
+        return self._curves
 
     @cached_property
     def _own_sums(self) -> list[BalanceSums]:
@@ -211,8 +220,11 @@ class Fit:
     def _subject(self, data: Any) -> Subject:
         from cldrf.figures.kinds import Subject
 
-        fit = self if data is None else Fit(self._model, self._rows(data))
-        return Subject(self._model, fit._handle is not None, lambda: fit._own_sums, lambda: fit.membership)
+        fit = self._with_rows(data)
+        return Subject(fit._curves, fit._handle is not None, fit.balance, lambda: fit._own_sums, lambda: fit.membership)
+
+    def _with_rows(self, data: Any) -> Fit:
+        return self if data is None else Fit(self._curves, self._rows(data))
 
     def _refuse_partitions(self, work: str, data: Any) -> None:
         if is_partitioned(data) or (data is None and not isinstance(self._handle, Handle | None)):
@@ -228,14 +240,6 @@ class Fit:
         if self._handle is None:
             raise InputError("A saved fit holds no rows, and this needs them. Give data=, here or to cldrf.load.")
         return self._handle
-
-
-def load(path: str | os.PathLike[str], data: Any = None) -> Fit:
-    """Read a saved fit. With `data`, the table that it was fitted to, it also has what needs rows."""
-    from cldrf.saving import load_model
-
-    model = load_model(path)
-    return Fit(model, None if data is None else _handle_on(model, data))
 
 
 def _handle_on(model: Model, data: Any) -> AnyHandle:

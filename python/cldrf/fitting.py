@@ -136,7 +136,7 @@ def analyse(
     check_fit(settings, sample)
     with progress() as show:
         summary = core.analyse(arrays, settings, threads, show)
-    model = Model(summary, sample.schema, settings, sample.n_rows, sample.n_dropped)
+    model = Model(sample.schema, settings, sample.n_rows, sample.n_dropped, summary)
     return _result(model, Handle(arrays, sample.kept, threads))
 
 

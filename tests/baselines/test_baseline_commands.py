@@ -26,6 +26,8 @@ def test_a_command_prints_and_writes_what_its_function_gives(command, estimator,
     expected = estimator(path, **options)
     assert repr(expected) in capsys.readouterr().out
     assert_allclose(pd.read_csv(tmp_path / "out" / "curves.csv").estimate, expected.curves().estimate)
+    assert_allclose(cldrf.load(tmp_path / "out" / "fit.cldrf").curves().estimate, expected.curves().estimate)
+    assert f"cldrf.{estimator.__name__}(" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     if command == "independence-weights":
         assert_allclose(pd.read_csv(tmp_path / "out" / "weights.csv").weight, expected.weights)
 

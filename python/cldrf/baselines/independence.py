@@ -9,18 +9,16 @@ from typing import Any
 import numpy as np
 
 from cldrf import options
-from cldrf.baselines.stratum import Stratum
+from cldrf.baselines.strata import are_independent, of_clusters, of_groups
 from cldrf.baselines.weighted import IndependenceWeights
-from cldrf.caller import shown
 from cldrf.core import Arrays
-from cldrf.data import Schema
-from cldrf.earlier import Earlier, read_grouped
+from cldrf.earlier import read_grouped
 from cldrf.errors import InputError
+from cldrf.options import Settings
+from cldrf.records import Standardisation
 from cldrf.result import Handle
 from cldrf.suitability import check_columns
-
-# The criterion ignores the outcome, so it would draw on another cluster's rows wherever this one has none.
-_LEAST_MEMBERSHIP = 1e-3
+from cldrf.weighting.local import LocalCluster, LocalCurves
 
 
 def independence_weights(
@@ -69,34 +67,31 @@ def independence_weights(
     )
     check_columns(sample, searches=False)
     handle = Handle(Arrays.of(sample), sample.kept, threads)
-    strata = _clusters(handle, earlier) if earlier else _groups(handle, sample.schema)
     names = list(sample.schema.group_names)
+    strata = of_clusters(handle, earlier) if earlier else of_groups(handle, sample.schema, names)
     if names and not earlier:
         order = np.argsort([np.average(stratum.outcome, weights=stratum.base) for stratum in strata], kind="stable")
         strata, names = [strata[c] for c in order], [names[c] for c in order]
-    solved = [stratum.solved(float(penalty), span, seed) for stratum in strata]
-    return IndependenceWeights(solved, names, sample.schema, handle, soft=earlier is not None)
-
-
-def _base(arrays: Arrays) -> Any:
-    return np.ones(arrays.rows) if arrays.weights is None else arrays.weights / arrays.weights.max()
-
-
-def _groups(handle: Handle, schema: Schema) -> list[Stratum]:
-    arrays, base = handle.arrays, _base(handle.arrays)
-    parts: dict[str, Any] = {
-        f"group {name!r}": np.flatnonzero(arrays.labels == code) for code, name in enumerate(schema.group_names)
-    }
-    parts = parts or {"the data": slice(None)}
-    return [Stratum(name, arrays, rows, base[rows], handle.threads) for name, rows in parts.items()]
-
-
-def _clusters(handle: Handle, earlier: Earlier) -> list[Stratum]:
-    mixture = earlier.mixture
-    bases = _base(handle.arrays) * np.where(earlier.memberships < _LEAST_MEMBERSHIP, 0, earlier.memberships)
-    return [
-        Stratum(
-            f"cluster {shown(c)}", handle.arrays, slice(None), base, handle.threads, (mixture, c) if mixture else None
-        )
-        for c, base in enumerate(bases)
-    ]
+    settings = Settings(
+        clusterer="groups",
+        estimator="independence_weights",
+        groups=[stratum.name for stratum in strata] if names or earlier else [],
+        groups_are_a_fit=earlier is not None,
+        seed=seed,
+        trim=options.trim_of(trim),
+        file=options.file_of(data, encoding, sheet),
+    )
+    penalty, span = float(penalty), None if span is None else float(span)
+    curves = LocalCurves(
+        sample.schema,
+        settings,
+        sample.n_rows,
+        sample.n_dropped,
+        penalty=penalty,
+        span=span,
+        dose_range=Standardisation(sample.dose.mean(), np.ptp(sample.dose)),
+        group_names=names,
+        independent=are_independent(strata),
+        clusters=[LocalCluster.of(stratum.solved(penalty, span, seed)) for stratum in strata],
+    )
+    return IndependenceWeights(curves, handle)

@@ -6,7 +6,7 @@ from typing import Any
 import cldrf
 from cldrf.cli import arguments as shared
 from cldrf.cli import estimate
-from cldrf.cli.results import write_tables
+from cldrf.cli.results import show_and_write
 
 
 def register(commands: Any) -> None:
@@ -28,8 +28,4 @@ def run_gps(arguments: argparse.Namespace) -> None:
 
 def run_weights(arguments: argparse.Namespace) -> None:
     folder = shared.output_folder(arguments)
-    result = cldrf.independence_weights(**shared.options_of(arguments))
-    print(result)
-    if folder is not None:
-        weights = {"row": range(1, len(result.weights) + 1), "weight": result.weights}
-        write_tables({"curves": result.curves(), "weights": weights}, folder)
+    show_and_write(cldrf.independence_weights(**shared.options_of(arguments)), folder)

@@ -22,7 +22,7 @@ def show_and_write(fit: Fit, folder: Path | None, **on_map: Any) -> None:
         return
     writers: dict[str, Callable[[Path], None]] = {
         "curves.csv": lambda path: write_csv(fit.curves(), path),
-        **_label_writer(fit),
+        **_row_writer(fit),
         "fit.cldrf": fit.save,
         "report.html": partial(fit.report, **on_map),
     }
@@ -46,10 +46,16 @@ def _write_together(writers: Mapping[str, Callable[[Path], None]], folder: Path)
     print(f"\nWrote {', '.join(writers)} to {folder}")
 
 
-def _label_writer(fit: Fit) -> dict[str, Callable[[Path], None]]:
+def _row_writer(fit: Fit) -> dict[str, Callable[[Path], None]]:
+    import pandas as pd
+
+    from cldrf import IndependenceWeights
     from cldrf.result import Handle
     from cldrf.result.tables import label_table
 
+    if isinstance(fit, IndependenceWeights):
+        weights = pd.DataFrame({"row": range(1, len(fit.weights) + 1), "weight": fit.weights})
+        return {"weights.csv": partial(write_csv, weights)}
     handle: Any = fit._rows()
     if isinstance(handle, Handle):
         return {"labels.csv": lambda path: write_csv(label_table(fit.labels, fit.membership), path)}

@@ -31,7 +31,7 @@ def analyse_partitions(
         settings = completed(settings, coder.schema, trim)
         source = Source(scanned, coder, runner, partial(_inspect, settings))
         summary = core.analyse(source, settings, threads, show)
-    model = Model(summary, coder.schema, settings, source.rows, sum(scanned.tally.inputs) - source.rows)
+    model = Model(coder.schema, settings, source.rows, sum(scanned.tally.inputs) - source.rows, summary)
     return model, LazyHandle(frame, scanned, replace(coder, moves=source.moves), threads)
 
 

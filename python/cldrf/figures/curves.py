@@ -16,7 +16,7 @@ from matplotlib.patches import Patch
 from cldrf.caller import shown
 from cldrf.errors import InputError
 from cldrf.figures.style import INK, MUTED, cluster_names, colour, dress, legend
-from cldrf.result import Model
+from cldrf.result import Curves
 from cldrf.result.tables import curve_table
 
 _DOTTED = (0, (1, 2))
@@ -26,31 +26,31 @@ _MOST_RUGS = 10
 Entries = list[tuple[Artist, str]]
 
 
-def draw_curves(ax: Axes, model: Model, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
-    table = curve_table(model, model.curve, _doses(model), level)
-    _draw(ax, model, table, level, _overlay(ax, baselines or {}, "curves"))
-    dress(ax, model.schema.dose, model.schema.outcome)
+def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
+    table = curve_table(curves, curves.curve, _doses(curves), level)
+    _draw(ax, curves, table, level, _overlay(ax, baselines or {}, "curves"))
+    dress(ax, curves.schema.dose, curves.schema.outcome)
 
 
-def draw_slopes(ax: Axes, model: Model, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
+def draw_slopes(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     ax.axhline(0, color=MUTED, linewidth=0.8)
-    table = curve_table(model, model.slope, _doses(model), level)
-    _draw(ax, model, table, level, _overlay(ax, baselines or {}, "slopes"))
-    dress(ax, model.schema.dose, f"Slope of {model.schema.outcome}")
+    table = curve_table(curves, curves.slope, _doses(curves), level)
+    _draw(ax, curves, table, level, _overlay(ax, baselines or {}, "slopes"))
+    dress(ax, curves.schema.dose, f"Slope of {curves.schema.outcome}")
 
 
-def _doses(model: Model) -> Any:
-    ends = [model.support(cluster) for cluster in range(len(model.clusters))]
+def _doses(curves: Curves) -> Any:
+    ends = [curves.support(cluster) for cluster in range(curves.n_clusters)]
     doses = np.union1d(np.linspace(np.min(ends), np.max(ends), 120), ends)
-    return np.unique(doses.round()) if model.dose_model.counts else doses
+    return np.unique(doses.round()) if curves.dose_model.counts else doses
 
 
-def _draw(ax: Axes, model: Model, table: pd.DataFrame, level: float, baselines: Entries) -> None:
-    count = len(model.clusters)
-    weights = np.array([cluster.size.weight for cluster in model.clusters])
-    curves = [curve for _, curve in table.groupby("cluster")]
+def _draw(ax: Axes, curves: Curves, table: pd.DataFrame, level: float, baselines: Entries) -> None:
+    count = curves.n_clusters
+    weights = np.array(curves.cluster_weights)
+    tables = [curve for _, curve in table.groupby("cluster")]
     entries: Entries = []
-    for c, (curve, name) in enumerate(zip(curves, cluster_names(model.groups, count), strict=True)):
+    for c, (curve, name) in enumerate(zip(tables, cluster_names(curves.groups, count), strict=True)):
         inside = curve[curve["supported"]]
         ax.fill_between(inside["dose"], inside["band_lower"], inside["band_upper"], color=colour(c), alpha=0.18, lw=0)
         (line,) = ax.plot(inside["dose"], inside["estimate"], color=colour(c), linewidth=2)
@@ -58,8 +58,8 @@ def _draw(ax: Axes, model: Model, table: pd.DataFrame, level: float, baselines: 
         if count > 1:
             _number(ax, c, inside["dose"].iloc[-1], inside["estimate"].iloc[-1])
     _fix_heights(ax, table[table["supported"]])
-    _add_rugs(ax, model)
-    for c, curve in enumerate(curves):
+    _add_rugs(ax, curves)
+    for c, curve in enumerate(tables):
         ax.plot(curve["dose"], curve["estimate"], color=colour(c), linewidth=1, linestyle=_DOTTED, zorder=1.5)
     keys: Entries = [(Patch(color=MUTED, alpha=0.25, linewidth=0), f"{100 * level:g}% band")]
     if not table["supported"].all():
@@ -85,9 +85,9 @@ def _fix_heights(ax: Axes, supported: pd.DataFrame) -> None:
     ax.set_ylim(heights.min() - margin, heights.max() + margin)
 
 
-def _add_rugs(ax: Axes, model: Model) -> None:
+def _add_rugs(ax: Axes, curves: Curves) -> None:
     """Below the curves, a tick at each percentile of each cluster's doses."""
-    rugs = len(model.clusters) * (len(model.clusters) <= _MOST_RUGS)
+    rugs = curves.n_clusters * (curves.n_clusters <= _MOST_RUGS)
     row = min(0.035, 0.16 / max(rugs, 1))
     low, high = ax.get_ylim()
     ax.set_ylim(high - (high - low) / (1 - row * (rugs + 0.5)), high)
@@ -95,7 +95,7 @@ def _add_rugs(ax: Axes, model: Model) -> None:
         ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high])
     ax.axhspan(ax.get_ylim()[0], low, color="white", zorder=1.7)  # hides any extrapolation that would cross them
     for c in range(rugs):
-        doses = [model.percentile(c, percent) for percent in range(1, 100)]
+        doses = [curves.percentile(c, percent) for percent in range(1, 100)]
         bottom = row * (c + 0.3)
         ax.vlines(doses, bottom, bottom + 0.75 * row, color=colour(c), lw=0.7, transform=ax.get_xaxis_transform())
 

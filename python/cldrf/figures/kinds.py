@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cldrf.data.sample import Floats
-from cldrf.diagnostics import balance_table
 from cldrf.errors import InputError
 from cldrf.figures import clusters
 from cldrf.figures.balance import balance_height, draw_balance
@@ -19,17 +19,19 @@ from cldrf.figures.selection import draw_selection
 from cldrf.figures.style import WIDTH
 from cldrf.options import one_of
 from cldrf.records import BalanceSums
-from cldrf.result import Model
+from cldrf.result import Curves, Model
 
-KINDS = ("curves", "slopes", "selection", "balance", "overlap", "membership", "profiles", "map")
+_OF_ANY_CURVES = ("curves", "slopes", "balance")
+KINDS = (*_OF_ANY_CURVES, "selection", "overlap", "membership", "profiles", "map")
 
 
 @dataclass(frozen=True)
 class Subject:
     """A fit, as the figures see it. What needs rows is fetched only by the kinds that use it."""
 
-    model: Model
+    curves: Curves
     has_rows: bool
+    balance: Callable[[], pd.DataFrame]
     cluster_sums: Callable[[], Sequence[BalanceSums]]
     membership: Callable[[], Floats]
 
@@ -54,7 +56,8 @@ def new_figure(subject: Subject, kind: str, options: dict[str, Any], make: Calla
 
 
 def _prepare(subject: Subject, kind: str, options: dict[str, Any]) -> tuple[Callable[[Axes], None], float]:
-    draw, arguments, height = _recipe(subject, one_of("kind", kind, KINDS))
+    kinds = KINDS if isinstance(subject.curves, Model) else _OF_ANY_CURVES
+    draw, arguments, height = _recipe(subject, one_of("kind", kind, kinds))
     allowed = list(signature(draw).parameters)[1 + len(arguments) :]
     if unknown := [name for name in options if name not in allowed]:
         raise InputError(f"The {kind} figure has no option {unknown[0]!r}. It has: {', '.join(allowed) or 'none'}.")
@@ -62,15 +65,15 @@ def _prepare(subject: Subject, kind: str, options: dict[str, Any]) -> tuple[Call
 
 
 def _recipe(subject: Subject, kind: str) -> tuple[Callable[..., None], tuple[Any, ...], float]:
-    model, count = subject.model, len(subject.model.clusters)
+    model, count = subject.curves, subject.curves.n_clusters
     match kind:
         case "curves" | "slopes":
             return draw_curves if kind == "curves" else draw_slopes, (model,), 4.2 if count < 6 else 5
+        case "balance":
+            table = subject.balance()
+            return draw_balance, (table,), balance_height(table)
         case "selection":
             return draw_selection, (model,), 2.8
-        case "balance":
-            table = balance_table(model, subject.cluster_sums())
-            return draw_balance, (table,), balance_height(table)
         case "overlap":
             return clusters.draw_overlap, (model, subject.cluster_sums()), max(0.8 + 0.6 * count, 1.9)
         case "membership":

@@ -6,7 +6,7 @@ import warnings
 from functools import cached_property
 from typing import Any
 
-from cldrf import Comparison, DataWarning, Fit, InputError, __version__
+from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, __version__
 from cldrf.caller import CALLER, Caller, shown
 from cldrf.r.values import from_r, table, to_r
 
@@ -45,20 +45,23 @@ def run(subject: Any, name: str, arguments: dict[str, Any], call: str | None) ->
 
 def fields(result: Any) -> list[str]:
     """What `result$name` gives in R."""
-    names = [name for name, member in vars(type(result)).items() if isinstance(member, property | cached_property)]
+    if isinstance(result, IndependenceWeights):  # A fit's other fields need a model.
+        return ["weights", "criterion", "ess", "exact", "n_dropped", "n_clusters", "cautions"]
+    members = {name: member for kind in reversed(type(result).__mro__) for name, member in vars(kind).items()}
+    names = [name for name, member in members.items() if isinstance(member, property | cached_property)]
     names += [field.name for field in dataclasses.fields(result)] if dataclasses.is_dataclass(result) else []
     return [name for name in names if not name.startswith("_")]
 
 
 def columns(fit: Fit) -> dict[str, Any]:
     """The names of the columns that a fit reads."""
-    schema = fit._model.schema
+    schema = fit._curves.schema
     return schema.roles | {"covariates": [variable.name for variable in schema.variables]}
 
 
 def compare(fit: Fit, first: Any, second: Any, **options: Any) -> Comparison:
     """Names come before numbers, by spelling too: a factor's level "2" is not the second cluster."""
-    groups = fit._model.groups
+    groups = fit._curves.groups
     known = {str(shown(c)): name for c, name in enumerate(groups or range(fit.n_clusters))}
     choices = ", ".join(map(str, groups or known))
     known |= {str(name): name for name in groups}
@@ -83,7 +86,6 @@ def draw(result: Any, kind: str, path: str, dpi: float, data: Any = None, **opti
     """A figure as the report has it, made without pyplot and its windows."""
     from matplotlib.figure import Figure
 
-    from cldrf.figures.balance import draw_balance
     from cldrf.figures.kinds import new_figure
     from cldrf.figures.style import WIDTH
 
@@ -91,10 +93,7 @@ def draw(result: Any, kind: str, path: str, dpi: float, data: Any = None, **opti
         figure = new_figure(result._subject(data), kind, options)
     else:
         figure = Figure(figsize=(WIDTH, _HEIGHT), layout="constrained")
-        if hasattr(result, "plot"):
-            result.plot(kind, figure.add_subplot())
-        else:
-            draw_balance(figure.add_subplot(), result.balance())
+        result.plot(kind, figure.add_subplot())
     figure.savefig(path, dpi=dpi)
 
 

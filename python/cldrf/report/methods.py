@@ -3,8 +3,9 @@
 from typing import Any
 
 from cldrf.data.schema import ROLES
-from cldrf.result import Model
+from cldrf.result import Curves, Model
 from cldrf.terms import TERMS
+from cldrf.weighting import LocalCurves
 
 _DEFAULTS = {"covariates": [], "clusters": "auto", "method": "mixture", "dose_model": "normal", "max_iter": 200}
 
@@ -16,48 +17,61 @@ class _Variable(str):
         return str(self)
 
 
-def facts(model: Model) -> dict[str, Any]:
-    settings = model.settings
-    return {
-        "count": len(model.clusters),
-        "paper": bool(model.summary.paper),
-        "mixture": bool(model.summary.assignment.mixture),
+def facts(curves: Curves) -> dict[str, Any]:
+    settings = curves.settings
+    shared = {
+        "count": curves.n_clusters,
         "earlier_fit": settings.groups_are_a_fit,
-        "chosen": len(model.summary.selection) > 1,
-        "with_covariates": settings.estimator == "regression",
-        "terms": _terms(model),
-        "dose_model": model.dose_model.name.replace("_", " ").replace("sqrt", "square-root normal"),
         "trim": settings.trim,
-        "rows": f"{model.n_rows:,}",
+        "rows": f"{curves.n_rows:,}",
+    }
+    if not isinstance(curves, Model):
+        return shared | _method(curves)[1]
+    return shared | {
+        "paper": bool(curves.summary.paper),
+        "mixture": bool(curves.summary.assignment.mixture),
+        "chosen": len(curves.summary.selection) > 1,
+        "with_covariates": settings.estimator == "regression",
+        "terms": _terms(curves),
+        "dose_model": curves.dose_model.name.replace("_", " ").replace("sqrt", "square-root normal"),
     }
 
 
-def call(model: Model) -> str:
-    settings = model.settings
-    is_baseline = settings.estimator == "hirano_imbens"
-    options = _columns(model) | {"terms": _terms(model), "dose_model": model.dose_model.name}
+def call(curves: Curves) -> str:
+    settings, (function, own) = curves.settings, _method(curves)
+    options = _columns(curves) | {"terms": _terms(curves), "dose_model": curves.dose_model.name}
     options["trim"] = tuple(settings.trim) if isinstance(settings.trim, list) else settings.trim
-    if not is_baseline:
-        allowed = settings.allowed
-        options["clusters"] = allowed[0] if len(allowed) == 1 else allowed or "auto"
-        options["method"] = "paper" if settings.estimator == "gps_terms" else "mixture"
-        options["start"] = _Variable("start") if settings.start else None
-        options |= vars(settings.limits) | {"seed": settings.seed}
+    options |= own | (settings.file.options if settings.file else {})
     data = settings.file.name if settings.file else _Variable("data")
-    options |= settings.file.options if settings.file else {}
     given = {name: value for name, value in options.items() if value is not None and value != _DEFAULTS.get(name)}
     lines = "".join(f"    {name}={value!r},\n" for name, value in given.items())
-    return f"import cldrf\n\nfit = cldrf.{'hirano_imbens' if is_baseline else 'fit'}(\n    {data!r},\n{lines})"
+    return f"import cldrf\n\nfit = cldrf.{function}(\n    {data!r},\n{lines})"
 
 
-def _columns(model: Model) -> dict[str, Any]:
-    schema = model.schema
+def _method(curves: Curves) -> tuple[str, dict[str, Any]]:
+    """The function that made the fit, and the options that only it has."""
+    settings = curves.settings
+    if isinstance(curves, LocalCurves):
+        return "independence_weights", {"penalty": curves.penalty, "span": curves.span, "seed": settings.seed}
+    if settings.estimator == "hirano_imbens":
+        return "hirano_imbens", {}
+    return "fit", {
+        "clusters": settings.allowed[0] if len(settings.allowed) == 1 else settings.allowed or "auto",
+        "method": "paper" if settings.estimator == "gps_terms" else "mixture",
+        "start": _Variable("start") if settings.start else None,
+        **vars(settings.limits),
+        "seed": settings.seed,
+    }
+
+
+def _columns(curves: Curves) -> dict[str, Any]:
+    schema = curves.schema
     columns = {role: _Variable(role) if role in schema.array_roles else getattr(schema, role) for role in ROLES}
-    if model.settings.groups_are_a_fit:
+    if curves.settings.groups_are_a_fit:
         columns["groups"] = _Variable("earlier_fit")
     return columns | {"covariates": schema.formula or [variable.name for variable in schema.variables]}
 
 
-def _terms(model: Model) -> list[str] | None:
-    powers, names = model.settings.powers, {pair: name for name, pair in TERMS.items()}
+def _terms(curves: Curves) -> list[str] | None:
+    powers, names = curves.settings.powers, {pair: name for name, pair in TERMS.items()}
     return None if powers is None else [names[dose, gps] for dose, gps in powers]

@@ -11,16 +11,16 @@ import matplotlib
 
 from cldrf import __version__
 from cldrf.caller import CALLER, shown
-from cldrf.diagnostics import balance_table, overlap_table, profile_table
+from cldrf.diagnostics import overlap_table, profile_table
 from cldrf.diagnostics.balance import BALANCED
 from cldrf.figures.kinds import Subject, new_figure
 from cldrf.figures.style import colour
 from cldrf.output import replacing
 from cldrf.report import methods, words
-from cldrf.result import Model, text
-from cldrf.result.cautions import cautions
+from cldrf.result import Curves, Model, text
 from cldrf.result.coefficients import coefficient_table
 from cldrf.result.tables import curve_table
+from cldrf.weighting import text as weighting_text
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cldrf.report"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
@@ -30,61 +30,64 @@ _TEMPLATES.filters |= {"number": text.number, "colour": colour, "shown": shown, 
 _SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "cldrf", "text.usetex": False, "text.parse_math": True}
 _TABLED_DOSES = 8
 
+Kinds = dict[str, dict[str, Any]]  # the figures to draw, with their options
+
 
 def write_report(subject: Subject, path: str | os.PathLike[str], baselines: Any, on_map: dict[str, Any]) -> None:
-    model = subject.model
-    kinds: dict[str, dict[str, Any]] = {"curves": {"baselines": baselines}, "slopes": {}}
-    kinds |= {"selection": {}} if len(model.summary.selection) > 1 else {}
-    kinds |= {"map": on_map} if on_map else {}
-    context: dict[str, Any] = {"checks": None, **_summary(model), **_details(model)}
+    curves = subject.curves
+    context: dict[str, Any] = {"checks": None, **_summary(curves), **_details(curves)}
+    kinds: Kinds = {"curves": {"baselines": baselines}, "slopes": {}} | ({"map": on_map} if on_map else {})
     if subject.has_rows:
-        context["checks"] = checks = _checks(subject)
-        context["cautions"] += words.doubts(model, checks["balance"], checks["overlap"])
-        kinds |= {"balance": {}, "overlap": {}} if len(checks["balance"]) else {}
-        kinds |= {"profiles": {}} if len(model.clusters) > 1 else {}
-        kinds |= {"membership": {}} if len(model.clusters) > 1 and model.summary.assignment.mixture else {}
+        context["checks"] = {"balance": subject.balance(), "limit": BALANCED}
+        kinds |= {"balance": {}} if len(context["checks"]["balance"]) else {}
+    if isinstance(curves, Model):
+        _add_model(curves, subject, context, kinds)
     figures = {kind: _image(subject, kind, options) for kind, options in kinds.items()}
-    page = _TEMPLATES.get_template("report.html").render(context, figures=figures)
+    template = _TEMPLATES.get_template("report.html" if isinstance(curves, Model) else "weights.html")
+    page = template.render(context, figures=figures)
     with replacing(path) as temporary:
         temporary.write_text(page, encoding="utf-8", errors="replace")
 
 
 def notebook_html(subject: Subject) -> str:
     figures = {"curves": _image(subject, "curves", {})}
-    return _TEMPLATES.get_template("notebook.html").render(_summary(subject.model), figures=figures)
+    return _TEMPLATES.get_template("notebook.html").render(_summary(subject.curves), figures=figures)
 
 
-def _summary(model: Model) -> dict[str, Any]:
+def _summary(curves: Any) -> dict[str, Any]:
+    wording: Any = text if isinstance(curves, Model) else weighting_text
     return {
-        "schema": model.schema,
-        "finding": text.finding(model),
-        "basis": text.basis(model),
-        "clusters": text.cluster_rows(model),
-        "cautions": cautions(model),
+        "schema": curves.schema,
+        "finding": wording.finding(curves),
+        "basis": text.basis(curves),
+        "clusters": wording.cluster_rows(curves),
+        "cautions": wording.cautions(curves),
     }
 
 
-def _details(model: Model) -> dict[str, Any]:
-    grid = model.grid()
+def _details(curves: Curves) -> dict[str, Any]:
+    grid = curves.grid()
     doses = grid[:: max(len(grid) // (_TABLED_DOSES - 1), 1)]
     return {
-        "effects": words.effects(model),
-        "curves": curve_table(model, model.curve, doses, 0.95),
-        "coefficients": coefficient_table(model, 0.95),
-        "method": methods.facts(model),
-        "call": CALLER.get().call or methods.call(model),
+        "effects": words.effects(curves),
+        "curves": curve_table(curves, curves.curve, doses, 0.95),
+        "method": methods.facts(curves),
+        "call": CALLER.get().call or methods.call(curves),
         "version": __version__,
     }
 
 
-def _checks(subject: Subject) -> dict[str, Any]:
-    model, cluster_sums = subject.model, subject.cluster_sums()
-    return {
-        "balance": balance_table(model, cluster_sums),
-        "overlap": overlap_table(model, cluster_sums),
-        "profiles": profile_table(model, cluster_sums),
-        "limit": BALANCED,
-    }
+def _add_model(model: Model, subject: Subject, context: dict[str, Any], kinds: Kinds) -> None:
+    """The tables and figures that only an outcome model has."""
+    context["coefficients"] = coefficient_table(model, 0.95)
+    kinds |= {"selection": {}} if len(model.summary.selection) > 1 else {}
+    if checks := context["checks"]:
+        sums = subject.cluster_sums()
+        checks |= {"overlap": overlap_table(model, sums), "profiles": profile_table(model, sums)}
+        context["cautions"] += words.doubts(model, checks["balance"], checks["overlap"])
+        kinds |= {"overlap": {}} if "balance" in kinds else {}
+        kinds |= {"profiles": {}} if model.n_clusters > 1 else {}
+        kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.mixture else {}
 
 
 def _image(subject: Subject, kind: str, options: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cldrf.diagnostics.balance import BALANCED
-from cldrf.result import Model
+from cldrf.result import Curves, Model
 from cldrf.result.cautions import name_clusters
 from cldrf.result.text import headline_effects, number
 
@@ -11,13 +11,13 @@ _LITTLE_SUPPORT = 0.5
 _MOST_NAMED = 3
 
 
-def effects(model: Model) -> list[str]:
+def effects(curves: Curves) -> list[str]:
     """A sentence for each cluster."""
-    outcome, sentences = model.schema.outcome, []
-    for c, effect in enumerate(headline_effects(model)):
-        rise = f"{model.schema.dose} from {number(effect.low)} to {number(effect.high)}"
-        many = len(model.clusters) > 1
-        opening = f"In {name_clusters(model, [c])} ({effect.share:.0%} of the sample), raising" if many else "Raising"
+    outcome, sentences = curves.schema.outcome, []
+    for c, effect in enumerate(headline_effects(curves)):
+        rise = f"{curves.schema.dose} from {number(effect.low)} to {number(effect.high)}"
+        many = curves.n_clusters > 1
+        opening = f"In {name_clusters(curves, [c])} ({effect.share:.0%} of the sample), raising" if many else "Raising"
         if effect.lower > 0 or effect.upper < 0:
             least, most = sorted([abs(effect.lower), abs(effect.upper)])
             verb = "raises" if effect.estimate > 0 else "lowers"

@@ -8,6 +8,7 @@ import numpy as np
 from cldrf.caller import shown
 from cldrf.data.sample import Floats
 from cldrf.result.comparison import common_doses, shape_p_value
+from cldrf.result.curves import Curves
 from cldrf.result.model import Model
 
 _WEAK_CERTAINTY = 0.85
@@ -22,9 +23,9 @@ def cautions(model: Model) -> list[str]:
     return [caution for check in checks for caution in check(model)]
 
 
-def name_clusters(model: Model, clusters: Iterable[int]) -> str:
-    names = [repr(model.groups[c]) if model.groups else str(shown(c)) for c in clusters]
-    kind = "group" if model.groups else "cluster"
+def name_clusters(curves: Curves, clusters: Iterable[int]) -> str:
+    names = [repr(curves.groups[c]) if curves.groups else str(shown(c)) for c in clusters]
+    kind = "group" if curves.groups else "cluster"
     return f"{kind} {names[0]}" if len(names) == 1 else f"{kind}s {', '.join(names[:-1])} and {names[-1]}"
 
 

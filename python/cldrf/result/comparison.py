@@ -13,7 +13,7 @@ from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.result import intervals
-from cldrf.result.model import Linear, Model
+from cldrf.result.curves import Curves, Linear
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,41 +39,42 @@ class Comparison:
         )
 
 
-def compare(model: Model, first: Level, second: Level, doses: ArrayLike | None, level: float) -> Comparison:
+def compare(curves: Curves, first: Level, second: Level, doses: ArrayLike | None, level: float) -> Comparison:
     import pandas as pd
 
-    a, b = _cluster(model, first), _cluster(model, second)
+    a, b = _cluster(curves, first), _cluster(curves, second)
     if a == b:
         raise InputError(f"first and second are both {first!r}. Name two different ones.")
-    grid = common_doses(model, a, b) if doses is None else model.grid(doses)
-    gap = model.curve(b, grid) - model.curve(a, grid)
-    columns = intervals.banded(grid, gap.estimate, model.errors(gap), level, model.freedom)
-    table = pd.DataFrame(columns | {"supported": model.supported(a, grid) & model.supported(b, grid)})
-    return Comparison(first, second, table, _p_all_zero(model, gap.mean()), shape_p_value(model, a, b, grid))
+    grid = common_doses(curves, a, b) if doses is None else curves.grid(doses)
+    gap = curves.curve(b, grid) - curves.curve(a, grid)
+    columns = intervals.banded(grid, gap.estimate, curves.errors(gap), level, curves.freedom_of(gap))
+    table = pd.DataFrame(columns | {"supported": curves.supported(a, grid) & curves.supported(b, grid)})
+    return Comparison(first, second, table, _p_all_zero(curves, gap.mean()), shape_p_value(curves, a, b, grid))
 
 
-def common_doses(model: Model, a: int, b: int) -> Floats:
+def common_doses(curves: Curves, a: int, b: int) -> Floats:
     """Where both clusters have rows, or else the stretch between them."""
-    (low_a, high_a), (low_b, high_b) = model.support(a), model.support(b)
-    return np.sort(np.linspace(max(low_a, low_b), min(high_a, high_b), len(model.grid())))
+    (low_a, high_a), (low_b, high_b) = curves.support(a), curves.support(b)
+    return np.sort(np.linspace(max(low_a, low_b), min(high_a, high_b), len(curves.grid())))
 
 
-def shape_p_value(model: Model, a: int, b: int, doses: Floats) -> float:
+def shape_p_value(curves: Curves, a: int, b: int, doses: Floats) -> float:
     doses = np.unique(doses)
-    gap = model.curve(b, doses) - model.curve(a, doses)
-    return _p_all_zero(model, gap - gap.mean())
+    gap = curves.curve(b, doses) - curves.curve(a, doses)
+    return _p_all_zero(curves, gap - gap.mean())
 
 
-def _p_all_zero(model: Model, linear: Linear) -> float:
-    errors = model.errors(linear)
-    return min(1.0, intervals.exceedance(errors, model.freedom)(intervals.largest_score(linear.estimate, errors)))
+def _p_all_zero(curves: Curves, linear: Linear) -> float:
+    errors = curves.errors(linear)
+    chance = intervals.exceedance(errors, curves.freedom_of(linear))
+    return min(1.0, chance(intervals.largest_score(linear.estimate, errors)))
 
 
-def _cluster(model: Model, name: Level) -> int:
+def _cluster(curves: Curves, name: Level) -> int:
     """A group's name comes first, where a number could be either."""
-    if name in model.groups:
-        return model.groups.index(name)
-    if isinstance(name, Integral) and 0 <= name < len(model.clusters):
+    if name in curves.groups:
+        return curves.groups.index(name)
+    if isinstance(name, Integral) and 0 <= name < curves.n_clusters:
         return int(name)
-    choices = model.groups or range(len(model.clusters))
-    raise InputError(f"There is no {'group' if model.groups else 'cluster'} {name!r}. Choose from {list(choices)}.")
+    choices = curves.groups or range(curves.n_clusters)
+    raise InputError(f"There is no {'group' if curves.groups else 'cluster'} {name!r}. Choose from {list(choices)}.")

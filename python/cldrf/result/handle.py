@@ -15,6 +15,7 @@ from cldrf.data import reread_sample
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
 from cldrf.options import thread_count
+from cldrf.result.curves import Curves
 from cldrf.result.model import Model
 
 Show = Callable[[str], None] | None
@@ -42,10 +43,10 @@ class Handle:
     threads: int
 
     @classmethod
-    def read(cls, model: Model, data: Any) -> Handle:
+    def read(cls, curves: Curves, data: Any) -> Handle:
         """The rows of a table with the fit's columns, set aside as the fit's own were."""
-        schema = model.schema
-        rows = reread_sample(data, schema, trim=model.settings.trim, **model.file_options(data))
+        schema = curves.schema
+        rows = reread_sample(data, schema, trim=curves.settings.trim, **curves.file_options(data))
         needed = {schema.outcome: rows.outcome, schema.dose: rows.dose, schema.groups: rows.groups}
         needed |= {schema.weights: rows.weights, schema.correlated_within: rows.units}
         if absent := [repr(name) for name, values in needed.items() if name is not None and values is None]:

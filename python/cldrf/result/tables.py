@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.result import intervals
-from cldrf.result.model import Linear, Model
+from cldrf.result.curves import Curves, Linear
+from cldrf.result.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,21 +44,22 @@ def _headings(*names: str) -> Any:
     return pd.Index(names)
 
 
-def curve_table(model: Model, quantity: Callable[[int, Floats], Linear], doses: Floats, level: float) -> pd.DataFrame:
+def curve_table(curves: Curves, quantity: Callable[[int, Floats], Linear], doses: Floats, level: float) -> pd.DataFrame:
     parts = []
-    for cluster in range(len(model.clusters)):
+    for cluster in range(curves.n_clusters):
         linear = quantity(cluster, doses)
-        columns = intervals.banded(doses, linear.estimate, model.errors(linear), level, model.freedom)
-        parts.append(columns | {"supported": model.supported(cluster, doses)})
-    return by_cluster(parts, model.groups)
+        columns = intervals.banded(doses, linear.estimate, curves.errors(linear), level, curves.freedom_of(linear))
+        parts.append(columns | {"supported": curves.supported(cluster, doses)})
+    return by_cluster(parts, curves.groups)
 
 
-def effect(model: Model, cluster: int, a: float, b: float, level: float = 0.95) -> Columns:
+def effect(curves: Curves, cluster: int, a: float, b: float, level: float = 0.95) -> Columns:
     """Of dose `b` against dose `a`."""
-    change = model.curve(cluster, model.grid([b])) - model.curve(cluster, model.grid([a]))
-    errors = model.errors(change)
-    p_value = intervals.p_value(intervals.largest_score(change.estimate, errors), model.freedom)
-    return intervals.pointwise(change.estimate, intervals.standard_errors(errors), level, model.freedom) | {
+    both = curves.curve(cluster, curves.grid([a, b]))
+    change = both[1:] - both[:1]
+    errors, freedom = curves.errors(change), curves.freedom_of(change)
+    p_value = intervals.p_value(intervals.largest_score(change.estimate, errors), freedom)
+    return intervals.pointwise(change.estimate, intervals.standard_errors(errors), level, freedom) | {
         "p_value": np.array([p_value])
     }
 

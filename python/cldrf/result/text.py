@@ -1,10 +1,12 @@
 """The printed summary."""
 
 import textwrap
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cldrf.caller import shown
 from cldrf.result.cautions import cautions
+from cldrf.result.curves import Curves
 from cldrf.result.model import Model
 from cldrf.result.tables import effect
 
@@ -33,9 +35,19 @@ def describe(model: Model) -> str:
             "cluster's doses. It is causal if the covariates hold every common cause of the two."
         ),
     ]
-    if notes := cautions(model):
-        paragraphs.append("\n".join(["Be careful:", *(wrap(note, "  - ") for note in notes)]))
-    return "\n\n".join(paragraphs)
+    return "\n\n".join(paragraphs + careful(cautions(model)))
+
+
+def careful(notes: Iterable[str]) -> list[str]:
+    """The paragraph of cautions, if there are any."""
+    lines = [wrap(note, "  - ") for note in notes]
+    return ["\n".join(["Be careful:", *lines])] if lines else []
+
+
+def some_of(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _MOST_NAMES
+    return ", ".join(distinct[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
 def finding(model: Model) -> str:
@@ -55,31 +67,29 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
 
 
-def basis(model: Model) -> str:
-    schema = model.schema
+def basis(curves: Curves) -> str:
+    schema = curves.schema
     names = [variable.name for variable in schema.variables] or list(schema.columns)
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     parts = [
-        f"{model.n_rows:,} rows" + (f" ({model.n_dropped:,} set aside)" if model.n_dropped else ""),
-        f"adjusted for {', '.join(names[:_MOST_NAMES])}{more}" if names else "",
+        f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
+        f"adjusted for {some_of(names)}" if names else "",
         f"weighted by {schema.weights}" if schema.weights else "",
         f"correlated within {schema.correlated_within}" if schema.correlated_within else "",
-        "by the paper's method" if model.summary.paper else "",
+        "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",
     ]
     return "; ".join(filter(None, parts)) + "."
 
 
-def headline_effects(model: Model) -> list[Headline]:
-    total = sum(cluster.size.weight for cluster in model.clusters)
-    headlines = []
-    for c, cluster in enumerate(model.clusters):
-        low, high = model.percentile(c, 25), model.percentile(c, 75)
-        if high - low < 1e-9 * model.dose.scale:
-            low, high = model.support(c)
-        columns = effect(model, c, low, high)
+def headline_effects(curves: Curves) -> list[Headline]:
+    total, headlines = sum(curves.cluster_weights), []
+    for c, weight in enumerate(curves.cluster_weights):
+        low, high = curves.percentile(c, 25), curves.percentile(c, 75)
+        if high - low < 1e-9 * curves.dose.scale:
+            low, high = curves.support(c)
+        columns = effect(curves, c, low, high)
         change = [float(columns[name][0]) for name in ("estimate", "lower", "upper")]
-        low, high = (dose if abs(dose) > 1e-9 * model.dose.scale else 0 for dose in (low, high))
-        headlines.append(Headline(cluster.size.weight / total, low, high, *change))
+        low, high = (dose if abs(dose) > 1e-9 * curves.dose.scale else 0 for dose in (low, high))
+        headlines.append(Headline(weight / total, low, high, *change))
     return headlines
 
 
@@ -88,16 +98,23 @@ def cluster_rows(model: Model) -> list[list[str]]:
     for c, (cluster, headline) in enumerate(zip(model.clusters, headline_effects(model), strict=True)):
         rows.append(
             [
-                f"{shown(c)} ({model.groups[c]})" if model.groups else str(shown(c)),
+                row_name(model, c),
                 f"{cluster.size.rows:,.0f}",
                 f"{headline.share:.0%}",
                 number(model.outcome.restore(cluster.size.mean_outcome)),
-                f"{number(headline.low)} to {number(headline.high)}",
-                number(headline.estimate),
-                f"{number(headline.lower)} to {number(headline.upper)}",
+                *effect_cells(headline),
             ]
         )
     return rows
+
+
+def row_name(curves: Curves, cluster: int) -> str:
+    return f"{shown(cluster)} ({curves.groups[cluster]})" if curves.groups else str(shown(cluster))
+
+
+def effect_cells(headline: Headline) -> list[str]:
+    low, high, estimate, lower, upper = map(number, headline[1:])
+    return [f"{low} to {high}", estimate, f"{lower} to {upper}"]
 
 
 def aligned(rows: list[list[str]]) -> str:

@@ -8,13 +8,12 @@ import os
 import zipfile
 import zlib
 from pathlib import Path
-from typing import cast
 
 from cldrf.errors import InputError
 from cldrf.output import replacing
-from cldrf.result import Model
+from cldrf.result import Curves
 from cldrf.saving.codecs import Mismatch
-from cldrf.saving.document import DOCUMENT, FORMAT
+from cldrf.saving.document import FORMAT, curves_in, document_of
 from cldrf.saving.migration import migrated
 
 _ENTRY = "fit.json"
@@ -31,15 +30,15 @@ _DAMAGE = (
 )
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    text = json.dumps({"format": FORMAT} | DOCUMENT.write(model, {})).encode()
+def save_curves(curves: Curves, path: str | os.PathLike[str]) -> None:
+    text = json.dumps(document_of(curves)).encode()
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         # A ZipInfo carries no time of day, so equal fits give equal files.
         archive.writestr(zipfile.ZipInfo(_ENTRY), text, zipfile.ZIP_DEFLATED, compresslevel=1)
         archive.comment = _seal(text)
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
+def load_curves(path: str | os.PathLike[str]) -> Curves:
     name, path = repr(os.fspath(path)), Path(path).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {name}.")
@@ -51,7 +50,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             if (version := document.pop("format")) <= FORMAT:
                 if archive.comment != _seal(text):
                     raise ValueError("the document was changed after it was saved")
-                return cast(Model, DOCUMENT.read(migrated(document, version), {}))
+                return curves_in(migrated(document, version))
         except Mismatch as error:
             raise InputError(
                 f"{name} cannot be read: in {'.'.join(error.path) or 'the document'}, {error}. "

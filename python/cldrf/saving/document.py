@@ -2,7 +2,7 @@
 
 A key keeps its name when its member is renamed: write `key=Part(codec, "member")`. A released format may gain only
 optional parts, `Part(codec, absent=value)`. Any other change is a new format, with a step in migration.py.
-Numbers are in standardised units, which `standardisation` relates to the user's.
+A model's numbers are in standardised units, which `standardisation` relates to the user's.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import isqrt
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,7 +21,8 @@ from cldrf.data import Schema, Variable
 from cldrf.data.sample import Floats
 from cldrf.data.schema import ROLES
 from cldrf.options import File, Settings
-from cldrf.result import Model
+from cldrf.records.independence import LocalCurve
+from cldrf.result import Curves, Model
 from cldrf.saving.codecs import (
     FLAG,
     MATRIX,
@@ -42,6 +43,7 @@ from cldrf.saving.codecs import (
     word,
 )
 from cldrf.terms import TERMS
+from cldrf.weighting.local import LocalCluster, LocalCurves, Tabulated
 
 FORMAT = 3
 
@@ -276,21 +278,53 @@ SUMMARY = record(
 )
 
 
-def _with_earlier(model: Model) -> Model:
-    if model.settings.clusterer != "earlier":
-        return model
-    return replace(model, settings=replace(model.settings, earlier=model.summary))
+# Independence weights: each local curve as a table, in the user's units.
 
-
-DOCUMENT = converted(
-    record(
-        Model,
-        data=Part(DATA, "schema"),
-        rows=Part(WHOLE, "n_rows"),
-        rows_set_aside=Part(WHOLE, "n_dropped"),
-        settings=SETTINGS,
-        fit=Part(SUMMARY, "summary"),
+LOCAL_CLUSTER = record(
+    LocalCluster,
+    weight=NUMBER,
+    effective_rows=Part(NUMBER, "effective"),
+    effective_rows_weighted=Part(NUMBER, "ess"),
+    criterion=NUMBER,
+    exact=FLAG,
+    degrees_of_freedom=Part(nullable(WHOLE), "freedom"),
+    dose_percentiles=VECTOR,
+    curve=Part(
+        record(Tabulated, doses=VECTOR, values=record(LocalCurve, estimates=VECTOR, slopes=VECTOR, covariance=MATRIX)),
+        "source",
     ),
-    lambda model: model,
-    _with_earlier,
 )
+
+# The whole.
+
+_OF_ANY_CURVES: dict[str, Codec | Part] = {
+    "data": Part(DATA, "schema"),
+    "rows": Part(WHOLE, "n_rows"),
+    "rows_set_aside": Part(WHOLE, "n_dropped"),
+    "settings": SETTINGS,
+}
+MODEL = record(Model, **_OF_ANY_CURVES, fit=Part(SUMMARY, "summary"))
+LOCAL_CURVES = record(
+    LocalCurves,
+    **_OF_ANY_CURVES,
+    penalty=NUMBER,
+    span=nullable(NUMBER),
+    dose_range=STANDARDISATION,
+    group_names=LEVELS,
+    independent_clusters=Part(FLAG, "independent"),
+    clusters=list_of(LOCAL_CLUSTER),
+)
+
+
+def document_of(curves: Curves) -> dict[str, Any]:
+    return {"format": FORMAT, **(MODEL if isinstance(curves, Model) else LOCAL_CURVES).write(curves, {})}
+
+
+def curves_in(document: dict[str, Any]) -> Curves:
+    """`document` is of today's format, and lacks that key."""
+    if document.get("settings", {}).get("curve_estimator") == "independence_weights":
+        return cast(Curves, LOCAL_CURVES.read(document, {}))
+    model: Model = MODEL.read(document, {})
+    if model.settings.clusterer == "earlier":
+        return replace(model, settings=replace(model.settings, earlier=model.summary))
+    return model

@@ -60,7 +60,7 @@ cluster_labels <- function(clusters) {
 
 checked_baselines <- function(baselines) {
   if (!length(baselines)) return(NULL)
-  are_results <- is.list(baselines) && all(vapply(unclass(baselines), inherits, NA, c("cldrf", "cldrf_weights")))
+  are_results <- is.list(baselines) && all(vapply(unclass(baselines), has_curves, NA))
   if (!are_results || !rlang::is_named(baselines)) refuse("baselines must name results, as in list(Pooled = result).")
   baselines
 }

@@ -6,6 +6,8 @@ new_result <- function(parts, python, class) {
   structure(c(parts, list(fields = fields, live = live)), class = c(class, "cldrf_result"))
 }
 
+has_curves <- function(x) inherits(x, c("cldrf", "cldrf_weights"))
+
 python_of <- function(x) {
   embedded()
   live <- x$live
@@ -28,7 +30,8 @@ python_of <- function(x) {
 
 # So that names(), str() and with() see those fields, and not the plumbing.
 names.cldrf_result <- function(x) {
-  if (is.null(x$model)) setdiff(x$fields, c("labels", "membership", "gps")) else c(x$fields, "call", "model")
+  of_rows <- c("labels", "membership", "gps", "weights")
+  if (is.null(x$model)) setdiff(x$fields, of_rows) else c(x$fields, "call", "model")
 }
 
 length.cldrf_result <- function(x) length(names(x))

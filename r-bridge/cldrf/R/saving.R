@@ -1,5 +1,5 @@
 write_cldrf <- function(x, file) {
-  if (!inherits(x, "cldrf")) refuse("Only a fit from cldrf() or hirano_imbens() has a file format. Use saveRDS().")
+  if (!has_curves(x)) refuse("Only a result with curves has a file format. Use saveRDS().")
   ask(x, "save", list(path = as_path(file)))
   invisible(file)
 }
@@ -13,7 +13,7 @@ read_cldrf <- function(file, data = NULL, formula = NULL) {
     parts$model <- recode(parts, data)
     python <- load_bytes(parts$saved, parts$model)
   }
-  new_result(parts, python, "cldrf")
+  new_result(parts, python, if (reticulate::py_has_attr(python, "criterion")) "cldrf_weights" else "cldrf")
 }
 
 as_path <- function(file) {

@@ -10,7 +10,7 @@ summary.cldrf <- function(object, level = 0.95, ...) {
 
 summary.cldrf_weights <- function(object, ...) {
   refuse_unused(...)
-  new_summary(object, list(balance = balance(object)))
+  new_summary(object, if (!is.null(object$model)) list(balance = balance(object)))
 }
 
 print.summary.cldrf_result <- function(x, digits = 3, ...) {

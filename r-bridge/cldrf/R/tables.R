@@ -22,7 +22,7 @@ bootstrap <- function(x, ...) {
   UseMethod("bootstrap")
 }
 
-bootstrap.cldrf <- function(x, draws = 200, doses = NULL, level = 0.95, seed = 0, data = NULL, ...) {
+bootstrap.cldrf_weights <- bootstrap.cldrf <- function(x, draws = 200, doses = NULL, level = 0.95, seed = 0, data = NULL, ...) {
   refuse_unused(...)
   answer(x, "bootstrap", list(draws = draws, doses = doses, level = level, seed = seed), data)
 }
@@ -43,7 +43,7 @@ report <- function(x, file, baselines = NULL, boundaries = NULL, regions = NULL,
 
 answer <- function(x, name, arguments = list(), data = NULL) {
   check_has(x, name)
-  if (!is.null(data) && !inherits(x, "cldrf")) refuse("This result keeps its own rows. Leave out data.")
+  if (!is.null(data) && !has_curves(x)) refuse("This result keeps its own rows. Leave out data.")
   ask(x, name, c(arguments, list(data = rows_for(x, data))))
 }
 

@@ -1,6 +1,7 @@
 \name{bootstrap}
 \alias{bootstrap}
 \alias{bootstrap.cldrf}
+\alias{bootstrap.cldrf_weights}
 \alias{test_clusters}
 \title{Are the Clusters Real?}
 \description{

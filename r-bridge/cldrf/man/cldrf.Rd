@@ -64,7 +64,7 @@ by rising mean outcome. What has a value for each row is in the order of \code{d
     score.}
   \item{converged, ending, n_iter, cautions}{How the fit went.}
   \item{n_dropped, call, model}{The number of rows set aside, the call, and the columns that were fitted.}
-Independence weights have the last three, and:
+Independence weights have the last three, \code{n_clusters}, \code{cautions}, and:
   \item{weights}{With mean 1 in each group. If \code{groups} is a fit, a column for each of its clusters.}
   \item{criterion, ess}{The dependence that is left, and the effective sample size.}
   \item{exact}{\code{FALSE} beyond 10,000 distinct rows in a group, where the weights are approximate.}

@@ -23,7 +23,7 @@ compare(x, first, second, doses = NULL, level = 0.95)
               doses = NULL, level = 0.95, \dots)
 }
 \arguments{
-  \item{x}{A fit. Independence weights have curves and slopes only.}
+  \item{x}{A fit, or independence weights.}
   \item{doses}{By default, a grid over the data's.}
   \item{level}{The intervals' coverage.}
   \item{a, b}{Two doses.}

@@ -11,7 +11,8 @@ write_cldrf(x, file)
 read_cldrf(file, data = NULL, formula = NULL)
 }
 \arguments{
-  \item{x}{A result of \code{\link{cldrf}} or \code{\link{hirano_imbens}}.}
+  \item{x}{A result of \code{\link{cldrf}}, \code{\link{hirano_imbens}} or \code{\link{independence_weights}}. The last
+    is saved as a table of its curves over the supported doses.}
   \item{file}{A path.}
   \item{data}{The rows that were fitted, for what needs them: labels, checks and resampling.}
   \item{formula}{The fit's formula, with \code{data}, if it transforms any column. The file holds no R code, so otherwise

@@ -10,7 +10,7 @@ report(x, file, baselines = NULL, boundaries = NULL, regions = NULL,
        key = NULL, data = NULL)
 }
 \arguments{
-  \item{x}{A fit.}
+  \item{x}{A fit, or independence weights.}
   \item{file}{The path to write.}
   \item{baselines}{A named list of other results, whose curves are overlaid.}
   \item{boundaries}{For a map: the path of a GeoJSON, GeoPackage or shapefile. It needs Python's geopandas.}

@@ -32,7 +32,9 @@ test_that("NA is no option, and a misspelt one is noticed", {
 
 test_that("what a result lacks is refused by name", {
   weighted <- independence_weights(y ~ t | x, study)
-  expect_refused(contrast(weighted, 4, 5), "independence_weights() has no contrast()")
+  expect_refused(overlap(weighted), "independence weights have neither")
+  expect_refused(bootstrap(weighted), "independence weights have neither")
+  expect_refused(curves(ate(y ~ I(t > median(t)) | x, study)), "ate() has no curves()")
   expect_refused(coef(weighted), "no coefficients")
   expect_refused(curves(lm(y ~ t, study)), "not a lm")
   expect_refused(plot(fit, baselines = weighted), "list(Pooled = result)")

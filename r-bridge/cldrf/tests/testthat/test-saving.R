@@ -41,3 +41,16 @@ test_that("a file's transformed columns come from the formula", {
   expect_identical(loaded$labels, fit$labels)
   expect_equal(predict(loaded, study[1:2, ]), predict(fit, study[1:2, ]))
 })
+
+test_that("independence weights have a file, contrasts, comparisons and a report", {
+  weighted <- independence_weights(y ~ t | x, study, groups = size, penalty = 1)
+  loaded <- read_cldrf(file <- write_cldrf(weighted, tempfile()))
+  expect_s3_class(loaded, "cldrf_weights")
+  expect_equal(curves(loaded), curves(weighted))
+  expect_identical(as.list(loaded)$ess, weighted$ess)
+  expect_equal(weights(read_cldrf(file, study)), weights(weighted))
+  heights <- matrix(curves(weighted, c(4, 5))$estimate, 2)
+  expect_equal(contrast(weighted, 4, 5)$estimate, heights[2, ] - heights[1, ])
+  expect_equal(compare(weighted, 1, 2, c(4, 5))$gap$estimate, heights[, 2] - heights[, 1])
+  expect_match(readLines(report(weighted, tempfile())), "fit &lt;- independence_weights", all = FALSE)
+})

@@ -12,6 +12,7 @@ from cldrf.core import Arrays, core, progress
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
 from cldrf.records import Summary
+from cldrf.records.independence import LocalCurve, Weights
 
 _LEAST_ROWS = 10
 _LEAST_DOSES = 3  # for a local quadratic
@@ -25,7 +26,7 @@ class Stratum:
     base: Floats  # sampling weights times memberships
     threads: int
     mixture: tuple[Summary, int] | None = None  # the summary that gave the memberships, and the cluster
-    solution: Any = None
+    found: Weights | None = None
     span: float | None = None  # of the curve's window
 
     @cached_property
@@ -35,6 +36,11 @@ class Stratum:
     @cached_property
     def outcome(self) -> Floats:
         return np.asarray(self.arrays.outcome)[self.rows]  # type: ignore[no-any-return]
+
+    @property
+    def solution(self) -> Weights:
+        assert self.found is not None
+        return self.found
 
     @property
     def effective(self) -> float:
@@ -49,22 +55,16 @@ class Stratum:
     def freedom(self) -> int | None:
         return None if self.units is None else len(np.unique(self.units[self.base > 0])) - 1
 
-    @cached_property
-    def percentiles(self) -> dict[int, float]:
-        percents = [1, 25, 75, 99]
-        doses = np.percentile(self.dose, percents, method="inverted_cdf", weights=self.base)
-        return dict(zip(percents, doses.tolist(), strict=True))
-
     def solved(self, penalty: float, span: float | None, seed: int) -> Stratum:
         self._check()
         dose, covariates = self._standardised(self.dose), self._covariates()
         with progress() as show:
-            solution = core.independence_weights(
+            found = core.independence_weights(
                 dose, covariates, base=self.base, penalty=penalty, seed=seed, threads=self.threads, progress=show
             )
-        return replace(self, solution=solution, span=span)
+        return replace(self, found=found, span=span)
 
-    def curve(self, doses: Floats) -> Any:
+    def curve(self, doses: Floats) -> LocalCurve:
         """Estimates, slopes and their joint covariance."""
         rows = (self.outcome, self.dose, self._covariates(), self.solution.weights)
         error = core.membership_error(*self.mixture, self.arrays) if self.mixture else ()

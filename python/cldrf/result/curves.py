@@ -1,0 +1,131 @@
+"""What every estimator's curves can say. Tables, figures and the report are made through this interface."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cldrf.data import Schema
+from cldrf.data.sample import Floats
+from cldrf.data.schema import Level
+from cldrf.data.table import is_path
+from cldrf.dose_models import FAMILIES, DoseFamily
+from cldrf.errors import InputError
+from cldrf.limits import check_grid
+from cldrf.options import Settings
+from cldrf.records import Standardisation
+
+_GRID = 50
+_FARTHEST_DOSE = 1e30  # deviations; beyond it a curve's variance overflows
+
+
+@dataclass(frozen=True)
+class Linear:
+    """Estimates, with their gradient in each set of parameters that they rest on. Their `Curves` chooses the keys."""
+
+    estimate: Floats
+    gradients: dict[Any, Floats]
+
+    def __getitem__(self, rows: slice) -> Linear:
+        return Linear(self.estimate[rows], {key: gradient[rows] for key, gradient in self.gradients.items()})
+
+    def __sub__(self, other: Linear) -> Linear:
+        keys = self.gradients | other.gradients
+        gradients = {key: np.asarray(self.gradients.get(key, 0) - other.gradients.get(key, 0)) for key in keys}
+        return Linear(self.estimate - other.estimate, gradients)
+
+    def mean(self) -> Linear:
+        gradients = {key: gradient.mean(axis=0, keepdims=True) for key, gradient in self.gradients.items()}
+        return Linear(self.estimate.mean(keepdims=True), gradients)
+
+    def over(self, divisor: Any) -> Linear:
+        gradients = {key: (gradient.T / divisor).T for key, gradient in self.gradients.items()}
+        return Linear(self.estimate / divisor, gradients)
+
+
+@dataclass(frozen=True)
+class Curves(ABC):
+    """A dose-response curve for each cluster, in the user's units."""
+
+    schema: Schema
+    settings: Settings
+    n_rows: int
+    n_dropped: int
+
+    @property
+    @abstractmethod
+    def cluster_weights(self) -> Sequence[float]:
+        """Each cluster's sum of sampling weights times memberships."""
+
+    @property
+    @abstractmethod
+    def groups(self) -> Sequence[Level]:
+        """Each cluster's known group, if there are groups."""
+
+    @property
+    @abstractmethod
+    def dose(self) -> Standardisation: ...
+
+    @abstractmethod
+    def percentile(self, cluster: int, percent: int) -> float:
+        """Of the cluster's doses, weighted by membership: from the 1st to the 99th."""
+
+    @abstractmethod
+    def curve(self, cluster: int, doses: Floats) -> Linear: ...
+
+    @abstractmethod
+    def slope(self, cluster: int, doses: Floats) -> Linear: ...
+
+    @abstractmethod
+    def errors(self, linear: Linear) -> Floats:
+        """A matrix whose product with its transpose is the estimates' covariance."""
+
+    @abstractmethod
+    def freedom_of(self, linear: Linear) -> int | None:
+        """Of the t distribution for its intervals, where rows are correlated within units."""
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.cluster_weights)
+
+    @property
+    def dose_model(self) -> DoseFamily:
+        return FAMILIES[self.settings.family]
+
+    def file_options(self, data: Any) -> dict[str, Any]:
+        """The encoding and the sheet that the fit was given, if `data` is a file of the same name."""
+        file = self.settings.file
+        return file.options if file and is_path(data) and Path(data).name == file.name else {}
+
+    def support(self, cluster: int) -> tuple[float, float]:
+        return self.percentile(cluster, 1), self.percentile(cluster, 99)
+
+    def supported(self, cluster: int, doses: Floats) -> Any:
+        low, high = self.support(cluster)
+        rounding = 1e-9 * self.dose.scale
+        return (low - rounding <= doses) & (doses <= high + rounding)
+
+    def grid(self, doses: ArrayLike | None = None) -> Floats:
+        """The doses asked for, or evenly spaced ones over every cluster's support: whole ones, for a count."""
+        if doses is None:
+            lows, highs = zip(*map(self.support, range(self.n_clusters)), strict=True)
+            grid = np.linspace(min(lows), max(highs), _GRID)
+            return np.unique(grid.round()) if self.dose_model.counts else grid
+        try:
+            grid = np.atleast_1d(np.asarray(doses, np.float64))
+        except (TypeError, ValueError):
+            raise InputError(f"doses must be numbers, not {doses!r:.60}.") from None
+        check_grid(grid.size)
+        if grid.ndim != 1 or not (np.abs(grid - self.dose.centre) < _FARTHEST_DOSE * self.dose.scale).all():
+            raise InputError("doses must be a list of finite numbers, on the scale of the data's.")
+        self._check_doses(grid)
+        return grid
+
+    def _check_doses(self, doses: Floats) -> None:
+        self.dose_model.check_range(doses, "doses")

@@ -1,0 +1,46 @@
+"""The printed summary of independence weights."""
+
+from cldrf.result.text import aligned, careful, effect_cells, headline_effects, number, row_name, wrap
+from cldrf.weighting.local import LocalCurves
+
+_HEADER = ["cluster", "rows", "effective", "criterion", "dose rises", "effect", "95% interval"]
+_THIN_SHARE = 0.2
+
+
+def describe(curves: LocalCurves) -> str:
+    schema = curves.schema
+    aside = f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""
+    paragraphs = [
+        wrap(
+            f"How {schema.outcome} responds to {schema.dose}, by independence weights on {curves.n_rows:,} "
+            f"rows{aside} and {len(schema.columns)} covariate column{'s' * (len(schema.columns) != 1)}."
+        ),
+        aligned(cluster_rows(curves)),
+        wrap(
+            f"The effect is the change in {schema.outcome} when {schema.dose} rises through the middle half of its "
+            "values. It is causal if the covariates hold every common cause of the two."
+        ),
+    ]
+    return "\n\n".join(paragraphs + careful(cautions(curves)))
+
+
+def finding(curves: LocalCurves) -> str:
+    count = curves.n_clusters
+    return f"{f'{count} curves' if count > 1 else 'one curve for all rows'}, by independence weights"
+
+
+def cluster_rows(curves: LocalCurves) -> list[list[str]]:
+    rows = [_HEADER]
+    for c, (cluster, headline) in enumerate(zip(curves.clusters, headline_effects(curves), strict=True)):
+        sizes = f"{cluster.effective:,.0f}", f"{cluster.ess:,.0f}"
+        rows.append([row_name(curves, c), *sizes, number(cluster.criterion), *effect_cells(headline)])
+    return rows
+
+
+def cautions(curves: LocalCurves) -> list[str]:
+    notes = []
+    if not all(cluster.exact for cluster in curves.clusters):
+        notes.append("With this many rows the weights are approximate, and the criterion is an estimate.")
+    if any(cluster.ess < _THIN_SHARE * cluster.effective for cluster in curves.clusters):
+        notes.append("A few rows carry most of the weight. A penalty, such as 1, evens it out.")
+    return notes

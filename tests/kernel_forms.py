@@ -33,22 +33,22 @@ CHANGES = {
     "shared terms": {"shared": [term(SPLINE), term(X | {"power": 2}), term(T, INDICATOR)]},
     "varying noise": {"spread": [term(T), term(X)]},
     "skewed": {"skewed": True, "tail": "t7"},
-    "pile": {"recording": {"point_masses": [0.5]}},
+    "point mass": {"recording": {"point_masses": [0.5]}},
     "logarithm": {"logarithm": {"origin": -2.0, "least": 0.01, "standardisation": {"centre": 0.5, "scale": 0.7}}},
 }
 CHANGES["all at once"] = {key: value for change in CHANGES.values() for key, value in change.items()}
 
 
-CUTS = {"recording": {"point_masses": [], "censoring": [{"value": 0.5, "side": 1}, {"value": -1.0, "side": -1}]}}
-CUT_OFF = {
-    f"cut, {name}": CHANGES[name] | CUTS
+LIMITS = {"recording": {"point_masses": [], "censoring": [{"value": 0.5, "side": 1}, {"value": -1.0, "side": -1}]}}
+CENSORED = {
+    f"censored, {name}": CHANGES[name] | LIMITS
     for name in ("gaussian", "cauchy", "t3", "t7", "varying noise", "skewed", "logarithm")
 }
 
 
 def random_mixture(name, rows):
     """The record that the core takes, and its twin at the same parameters."""
-    form = PLAIN | (CHANGES | CUT_OFF)[name]
+    form = PLAIN | (CHANGES | CENSORED)[name]
     mixture = twin.Mixture(form, rows.variables)
     parameters = rows.rng.normal(0, 0.15, sum(mixture.sizes))
     return {"form": form, "parameters": parameters}, mixture.at(parameters)

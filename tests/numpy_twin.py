@@ -10,8 +10,8 @@ NOISES = {"t1": stats.t(1), "t3": stats.t(3), "t7": stats.t(7), "gaussian": stat
 
 
 def standardised(y, t, covariates, scaling):
-    def standard(values, units):
-        return (np.asarray(values) - units["centre"]) / units["scale"]
+    def standard(values, by):
+        return (np.asarray(values) - by["centre"]) / by["scale"]
 
     variables = {OUTCOME: standard(y, scaling["outcome"]), DOSE: standard(t, scaling["dose"])}
     for slot, covariate in enumerate(scaling["covariates"], FIRST_COVARIATE):
@@ -56,13 +56,12 @@ class Mixture:
             design(form[part], variables) for part in ("own", "shared", "gate", "spread")
         )
         self.outcome = variables[OUTCOME]
-        self.unpiled = ~np.isin(self.outcome, form["recording"]["point_masses"])
-        cuts = form["recording"].get("censoring", [])
-        self.cut = [(cut["side"], cut["side"] * (self.outcome - cut["value"]) >= 0) for cut in cuts]
+        self.continuous = ~np.isin(self.outcome, form["recording"]["point_masses"])
+        limits = [(limit["side"], limit["value"]) for limit in form["recording"].get("censoring", [])]
+        self.censored = [(side, side * (self.outcome - value) >= 0) for side, value in limits]
         if log := form["logarithm"]:
-            self.outcome = (np.log(self.outcome - log["origin"]) - log["standardisation"]["centre"]) / log[
-                "standardisation"
-            ]["scale"]
+            by = log["standardisation"]
+            self.outcome = (np.log(self.outcome - log["origin"]) - by["centre"]) / by["scale"]
         own, shared, gate, spread = (part.shape[1] for part in (self.own, self.shared, self.gate, self.spread))
         self.sizes = [own * self.count, shared, self.count, gate * (self.count - 1), spread, int(form["skewed"])]
 
@@ -75,10 +74,10 @@ class Mixture:
         self.prior = special.softmax(np.column_stack([np.zeros(len(logits)), logits]), axis=1)
         noise = NOISES[self.form["tail"]]
         joint = self.prior * noise.pdf(self.residual / self.side_scale) / scale
-        for side, rows in self.cut:
+        for side, rows in self.censored:
             tail = noise.sf(np.abs(self.residual) / self.side_scale) * self.side_scale / scale
             joint[rows] = (self.prior * np.where(side * self.residual > 0, tail, 1 - tail))[rows]
-        self.log_likelihoods = np.log(joint.sum(axis=1)) * self.unpiled
+        self.log_likelihoods = np.log(joint.sum(axis=1)) * self.continuous
         self.posterior = joint / joint.sum(axis=1, keepdims=True)
         return self
 

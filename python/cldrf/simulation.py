@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Study:
+class Simulation:
     data: pd.DataFrame  # y, t, x1, x2
     labels: NDArray[np.int64]  # each row's true cluster, numbered in the paper's order from 0
     curves: tuple[Callable[[Any], Any], ...]  # each cluster's mean outcome at given doses
@@ -62,7 +62,7 @@ DESIGNS = {
 }
 
 
-def simulate(name: str, n: int = 800, seed: int = 0) -> Study:
+def simulate(name: str, n: int = 800, seed: int = 0) -> Simulation:
     """Draw `n` rows from one of the paper's designs, in equal clusters and in random order."""
     import pandas as pd
 
@@ -81,7 +81,7 @@ def simulate(name: str, n: int = 800, seed: int = 0) -> Study:
         rows = np.flatnonzero(labels == label)
         columns[:, rows] = _draw(cluster, len(rows), rng)
     data = pd.DataFrame(columns.T, columns=["y", "t", "x1", "x2"], copy=False)
-    return Study(data, labels, tuple(Polynomial(cluster.outcome) for cluster in clusters))
+    return Simulation(data, labels, tuple(Polynomial(cluster.outcome) for cluster in clusters))
 
 
 def _draw(cluster: _Cluster, n: int, rng: np.random.Generator) -> list[NDArray[np.float64]]:

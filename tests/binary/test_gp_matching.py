@@ -35,14 +35,14 @@ def exact_posterior():
         values, vectors = np.linalg.eigh(kernel[~treated][:, ~treated])
         variances, turned = values + noise**2, y @ vectors
         cross = kernel[treated][:, ~treated].mean(axis=0) @ vectors
-        height = -(np.log(variances) + turned**2 / variances).sum(axis=1, keepdims=True) / 2
-        height += stats.invgamma.logpdf(length, process["shapes"][0], scale=process["scales"][0])
-        height += stats.halfnorm.logpdf(amplitude, scale=1 / 3) + stats.halfnorm.logpdf(noise)
+        log_density = -(np.log(variances) + turned**2 / variances).sum(axis=1, keepdims=True) / 2
+        log_density += stats.invgamma.logpdf(length, process.shapes[0], scale=process.scales[0])
+        log_density += stats.halfnorm.logpdf(amplitude, scale=1 / 3) + stats.halfnorm.logpdf(noise)
         mean = (cross * turned / variances).sum(axis=1)
         variance = kernel[treated][:, treated].mean() - (cross**2 / variances).sum(axis=1)
-        parts.append([(height + np.log(length * amplitude * noise))[:, 0], mean, variance, length + 0 * mean])
-    height, mean, variance, length = np.concatenate(parts, axis=1)
-    mass = np.exp(height - height.max()) / np.exp(height - height.max()).sum()
+        parts.append([(log_density + np.log(length * amplitude * noise))[:, 0], mean, variance, length + 0 * mean])
+    log_density, mean, variance, length = np.concatenate(parts, axis=1)
+    mass = np.exp(log_density - log_density.max()) / np.exp(log_density - log_density.max()).sum()
     deviation = np.sqrt(mass @ (variance + mean**2) - (mass @ mean) ** 2)
     return centre + scale * mass @ mean, scale * deviation, soft.std() * mass @ length
 

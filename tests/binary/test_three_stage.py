@@ -59,7 +59,7 @@ def test_one_gaussian_is_one_cluster_with_the_plain_difference():
 
 
 def test_the_summary_says_when_a_cluster_is_a_pile_of_ties():
-    assert "piled on one value of x1" in repr(fit(mixed("apart", 500, 0).eval("x1 = x1 * (x1 > 0.5)")))
+    assert "share one value of x1" in repr(fit(mixed("apart", 500, 0).eval("x1 = x1 * (x1 > 0.5)")))
 
 
 def test_more_rows_than_the_search_sees_are_polished_on_all_of_them():

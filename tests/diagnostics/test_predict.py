@@ -60,7 +60,7 @@ def test_membership_uses_whatever_each_row_has():
     np.testing.assert_allclose(memberships(absent)[400:], memberships(table)[400:])
 
 
-def test_membership_without_an_outcome_counts_the_rows_piled_at_zero():
+def test_membership_without_an_outcome_counts_the_point_mass_at_zero():
     data = gated(zeros=(0.5, 0.05))
     table = fit(data).predict(data.drop(columns="y"))
     assert data["kind"][data["y"] != 0].mean() > data["kind"].mean() + 0.1

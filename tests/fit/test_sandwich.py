@@ -12,7 +12,7 @@ SAMPLING = [
     {name: column for name, column, used in [("weights", "w", weighted), ("correlated_within", "unit", within)] if used}
     for weighted, within in product([False, True], repeat=2)
 ]
-# The core spreads the sampling error of the average over rows on a few anchors, and the twin has it exactly.
+# The core spreads the sampling error of the average over rows on a few knots, and the twin has it exactly.
 OF_AVERAGING = 0.01
 
 

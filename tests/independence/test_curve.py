@@ -68,7 +68,7 @@ def test_threads_and_rows_of_no_base_weight_change_nothing(core):
     assert_array_equal(whole.covariance, part.covariance)
 
 
-def test_a_dose_piled_on_one_value_still_gives_the_curve(core):
+def test_a_dose_with_a_point_mass_still_gives_the_curve(core):
     t, x = confounded(500, 1)
     t = np.maximum(t.round(), 1) - 1
     curve = core.local_curve(1 + t**2, t, np.column_stack([x, x, np.ones(500)]), np.ones(500), [0, 1])

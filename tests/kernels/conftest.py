@@ -5,7 +5,7 @@ import pytest
 from cldrf.core import Arrays
 from cldrf.data.sample import Column
 
-# Powers of two, so that a pile is the same number on both scales.
+# Powers of two, so that a point mass is the same number on both scales.
 SCALING = {
     "outcome": {"centre": 4.0, "scale": 2.0},
     "dose": {"centre": -1.0, "scale": 0.5},
@@ -18,7 +18,7 @@ SCALING = {
 
 
 class Rows:
-    """Random rows, as the core reads them and as the twins do. They have weights, a pile and an unused column."""
+    """Random rows, as the core reads them and as the twins do. They have weights, a point mass and an unused column."""
 
     def __init__(self, core, n):
         rng = np.random.default_rng(n)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from kernel_forms import OUTCOME_TERMS, SPLINE, X, random_mixture, term
 
-LABEL_SLOT = 5
+from cldrf.core import core
+
+LABEL_SLOT = core.SLOTS["label"]
 
 
 @pytest.fixture(params=["labels", "known memberships", "merged components"])
@@ -24,7 +26,7 @@ def assigned(request, rows):
     return assignment, (parts @ np.eye(2)[merge["cluster_of"]]).T
 
 
-def test_the_census_counts_each_cluster_and_sums_its_dose_model(rows, assigned):
+def test_cluster_moments_count_each_cluster_and_sum_its_dose_model(rows, assigned):
     assignment, memberships = assigned
     sums = rows.sum("cluster_moments", assignment=assignment)
     for totals, gram, bins, share in zip(sums[::3], sums[1::3], sums[2::3], memberships, strict=True):

@@ -3,25 +3,25 @@ from itertools import combinations
 import numpy as np
 import numpy_twin as twin
 import pytest
-from kernel_forms import CHANGES, CUT_OFF, random_mixture
+from kernel_forms import CENSORED, CHANGES, random_mixture
 
 
 def check_moments(rows, record, mixture, posterior, **fields):
     scalars, sizes, gate_slope, spread, *grams = rows.sum("moments", mixture=record, **fields)
-    shares = posterior * mixture.unpiled[:, None]
+    shares = posterior * mixture.continuous[:, None]
     precision = mixture.trust / mixture.side_scale**2
     rows.assert_sum(scalars[0], rows.weights @ mixture.log_likelihoods)
     rows.assert_sum(sizes[:, :2].T, [rows.weights @ shares, rows.weights @ (shares * mixture.trust)])
-    surprise = (shares - mixture.prior) * (rows.weights * mixture.unpiled)[:, None]
+    surprise = (shares - mixture.prior) * (rows.weights * mixture.continuous)[:, None]
     rows.assert_sum(gate_slope, mixture.gate.T @ surprise[:, 1:])
     for k in range(mixture.count):
         rows.assert_gram(grams[k], [mixture.own, mixture.shared, mixture.outcome], shares[:, k] * precision[:, k])
     pairs = sorted(combinations(range(mixture.count), 2), key=max)
     for (j, k), summed in zip(pairs, grams[mixture.count :], strict=True):
-        rows.assert_gram(summed, [mixture.gate], mixture.prior[:, j] * mixture.prior[:, k] * mixture.unpiled)
+        rows.assert_gram(summed, [mixture.gate], mixture.prior[:, j] * mixture.prior[:, k] * mixture.continuous)
     squares = shares * precision * mixture.residual**2
     if record["form"]["spread"]:
-        rows.assert_gram(spread, [np.ones(len(shares)), mixture.spread, squares.sum(axis=1) - 1], mixture.unpiled)
+        rows.assert_gram(spread, [np.ones(len(shares)), mixture.spread, squares.sum(axis=1) - 1], mixture.continuous)
     if record["form"]["skewed"]:
         rows.assert_sum(scalars[1], rows.weights @ (squares * (mixture.residual > 0)).sum(axis=1))
 
@@ -40,7 +40,7 @@ def test_labels_can_stand_in_for_the_posterior(rows):
 def test_pooled_sums_keep_each_component_s_own_moments_and_the_total_of_the_rest(form, rows):
     record, mixture = random_mixture(form, rows)
     _, sizes, _, _, *grams = rows.sum("moments", mixture=record, pooled=True, with_curvature=False)
-    precise = (rows.weights * mixture.unpiled)[:, None] * mixture.posterior * mixture.trust / mixture.side_scale**2
+    precise = (rows.weights * mixture.continuous)[:, None] * mixture.posterior * mixture.trust / mixture.side_scale**2
     columns, own = np.column_stack([mixture.own, mixture.shared, mixture.outcome]), mixture.own.shape[1]
     rows.assert_sum(sizes[:, 2], (precise * mixture.residual**2).sum(axis=0))
     rows.assert_sum(np.tril(sum(grams)), np.tril(twin.gram(columns, precise.sum(axis=1))))
@@ -48,8 +48,8 @@ def test_pooled_sums_keep_each_component_s_own_moments_and_the_total_of_the_rest
         rows.assert_sum(gram[:, :own], twin.gram(columns, weights)[:, :own])
 
 
-@pytest.mark.parametrize("form", CUT_OFF)
-def test_the_normal_equations_of_cut_off_rows_are_the_likelihood_s(form, rows):
+@pytest.mark.parametrize("form", CENSORED)
+def test_the_normal_equations_of_censored_rows_are_the_likelihood_s(form, rows):
     record, mixture = random_mixture(form, rows)
     grams = rows.sum("moments", mixture=record, with_curvature=False)[4:]
     own = record["parameters"][: mixture.sizes[0]].reshape(mixture.count, -1)
@@ -61,17 +61,17 @@ def test_the_normal_equations_of_cut_off_rows_are_the_likelihood_s(form, rows):
     np.testing.assert_allclose(np.ravel(slopes), numerical[: own.size], rtol=1e-6, atol=1e-5)
 
 
-@pytest.mark.parametrize("form", CHANGES | CUT_OFF)
+@pytest.mark.parametrize("form", CHANGES | CENSORED)
 def test_the_scores_are_the_derivatives_of_the_log_likelihood(form, rows):
     record, mixture = random_mixture(form, rows)
-    height, slope = rows.sum("scores", mixture=record)
-    rows.assert_sum(height, rows.weights @ mixture.log_likelihoods)
+    value, slope = rows.sum("scores", mixture=record)
+    rows.assert_sum(value, rows.weights @ mixture.log_likelihoods)
     numerical = twin.derivative(lambda at: rows.weights @ mixture.at(at).log_likelihoods, record["parameters"], 1e-6)
     np.testing.assert_allclose(slope.ravel(), numerical, rtol=1e-6, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["moments", "scores"])
-@pytest.mark.parametrize("form", ["gaussian", "t7", "cut, gaussian", "cut, t7"])
+@pytest.mark.parametrize("form", ["gaussian", "t7", "censored, gaussian", "censored, t7"])
 def test_a_row_far_from_every_component_leaves_the_sums_finite(name, form, rows):
     record, _ = random_mixture(form, rows)
     rows.arrays.outcome[0], rows.arrays.dose[-1] = 1e30, 1e6

@@ -102,10 +102,10 @@ def test_a_saved_fit_holds_no_row_s_outcome_covariate_or_unit(options, path):
     text, numbers = document_of(path.read_bytes()), []
     scaling = json.loads(text)["fit"]["standardisation"]
     json.loads(text, parse_float=lambda digits: numbers.append(float(digits)))
-    for name, units in zip(
+    for name, by in zip(
         "yab", [scaling["outcome"], *(c["standardisation"] for c in scaling["covariates"])], strict=True
     ):
-        private = np.r_[data[name], (data[name] - units["centre"]) / units["scale"], data["w"]]
+        private = np.r_[data[name], (data[name] - by["centre"]) / by["scale"], data["w"]]
         assert np.abs(np.subtract.outer(private, numbers)).min() > 1e-12
     assert "person" not in text
 

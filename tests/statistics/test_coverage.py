@@ -53,6 +53,6 @@ def test_errors_keep_falling_past_the_search_sample(name):
 
 
 @pytest.mark.parametrize("name", ["top-coded", "floored", "crossing-floored", "one-censored", "zeros-adjoining"])
-def test_piled_rows_leave_no_error_beyond_the_intervals_among_many_rows(name):
+def test_point_masses_leave_no_error_beyond_the_intervals_among_many_rows(name):
     scores = score(name, 20_000, 4)
     assert scores["too_few"] + scores["too_many"] == 0 and scores["error"] < 1.5 * scores["se"], scores

@@ -62,7 +62,7 @@ SHAPES = {
     "three values": lambda x, rng: np.clip(x.round(), 0, 2),
     "two values": lambda x, rng: 1.0 * (x > np.median(x)),
     "censored": lambda x, rng: np.clip(x, *np.quantile(x, [0.4, 0.8])),
-    "many piles": lambda x, rng: np.where(rng.random(len(x)) < 0.7, (2 * x).round(), x),
+    "many point masses": lambda x, rng: np.where(rng.random(len(x)) < 0.7, (2 * x).round(), x),
     "nearly constant": lambda x, rng: np.where(np.arange(len(x)) < 3, x, 1.0),
     "constant but for rounding": lambda x, rng: 1 + 2e-16 * x,
     "long tail": lambda x, rng: np.exp(3 * x),

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cldrf import options
-from cldrf.binary import text
 from cldrf.binary.overlap import Arms
-from cldrf.binary.recipe import METHODS, Found, Recipe
+from cldrf.binary.recipe import METHODS, Estimated, Recipe
+from cldrf.binary.result import CAUSAL, Finding, OneEffect, effect_cells, effect_header
 from cldrf.binary.study import Study
 from cldrf.core import progress
 from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
-from cldrf.result import Handle, intervals
-from cldrf.result.text import aligned
+from cldrf.result import intervals
+from cldrf.result.text import aligned, some_of
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+
+    from cldrf.binary.result import Figures
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,58 +39,61 @@ class EffectBootstrap:
     draws: Floats
 
     def __repr__(self) -> str:
-        cells = text.effect_cells(float(np.median(self.draws)), self.se, self.lower, self.upper)
+        cells = effect_cells(float(np.median(self.draws)), self.se, self.lower, self.upper)
         failed = f" ({self.n_failed:,} more could not be fitted)" if self.n_failed else ""
-        table = aligned([["median", *text.effect_header(self.level)[1:]], cells])
+        table = aligned([["median", *effect_header(self.level)[1:]], cells])
         return f"Every step, repeated on {len(self.draws):,} resamples{failed}.\n\n{table}"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class AverageEffect:
-    """An effect and its interval. `n` counts the rows that trimming left."""
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class AverageEffect(OneEffect):
+    """An effect and its interval. `n` counts the rows that trimming left. It plots "overlap" and "balance"."""
 
-    estimate: float
-    se: float
-    lower: float
-    upper: float
     p_value: float
-    level: float
-    n: int
-    n_dropped: int  # for a missing value, a weight of zero or trimming
     method: str
     estimand: str
     _arms: Arms
 
     @classmethod
-    def of(cls, study: Study, schema: Schema, recipe: Recipe, found: Found, level: float) -> AverageEffect:
+    def of(cls, study: Study, schema: Schema, recipe: Recipe, found: Estimated, level: float) -> AverageEffect:
         estimate, se, n = found.estimate, found.se, int(np.count_nonzero(found.used))
         reach = intervals.critical_value(level, found.freedom) * se
         p_value = intervals.p_value(estimate / max(se, 1e-300), found.freedom)
-        counts, arms = (n, study.n_dropped + study.arrays.rows - n), Arms(study, schema, recipe, found)
-        interval = (estimate - reach, estimate + reach)
-        return cls(estimate, se, *interval, p_value, level, *counts, recipe.method, recipe.estimand, arms)
+        return cls(
+            estimate=estimate,
+            se=se,
+            lower=estimate - reach,
+            upper=estimate + reach,
+            p_value=p_value,
+            level=level,
+            n=n,
+            n_dropped=study.n_dropped + study.arrays.rows - n,
+            method=recipe.method,
+            estimand=recipe.estimand,
+            _study=study,
+            _arms=Arms(study, schema, recipe, found),
+        )
 
-    def __repr__(self) -> str:
-        study, recipe = self._arms.study, self._arms.recipe
+    def _finding(self) -> Finding:
+        study, recipe = self._study, self._arms.recipe
         finding = f"averaged over {'the treated' if self.estimand == 'att' else 'all rows'}"
         if recipe.trim:
             finding += f" with a propensity between {recipe.trim[0]:g} and {recipe.trim[1]:g}"
         table = [
-            ["rows", *text.effect_header(self.level), "p"],
-            [f"{self.n:,}", *text.effect_cells(self.estimate, self.se, self.lower, self.upper), f"{self.p_value:.2g}"],
+            ["rows", *effect_header(self.level), "p"],
+            [f"{self.n:,}", *self._cells(), f"{self.p_value:.2g}"],
         ]
         used = {"difference": [], "ipw": [*recipe.for_propensity], "ipw_normalised": [*recipe.for_propensity]}.get(
             self.method, [*recipe.for_outcome, *(recipe.for_propensity if recipe.weights_rows else ())]
         )
-        names = text.some_of(study.schema.columns[j] for j in used)
-        note = f"Adjusted for {names}. {text.CAUSAL}" if used else "The effect is causal if the treatment was random."
-        return text.summary(study, f"{finding}, by {METHODS[self.method][1]}", table, note, self._cautions())
+        names = some_of(study.schema.columns[j] for j in used)
+        note = f"Adjusted for {names}. {CAUSAL}" if used else "The effect is causal if the treatment was random."
+        return Finding(f"{finding}, by {METHODS[self.method][1]}", table, note)
 
     @property
     def propensity(self) -> Floats:
         """Each input row's chance of treatment, trimmed rows' too. NaN for a row with a missing value."""
-        study = self._arms.study
-        return Handle(study.arrays, study.kept, 1).aligned(self._arms.found.propensity.copy(), np.nan)
+        return self._aligned(self._arms.found.propensity.copy(), np.nan)
 
     def balance(self) -> pd.DataFrame:
         """The propensity covariates' standardised differences in means, `before` and `after` trimming and weighting."""
@@ -102,21 +105,21 @@ class AverageEffect:
 
         return pd.DataFrame(self._arms.overlap)
 
-    def plot(self, kind: str = "overlap", ax: Axes | None = None) -> Figure:
-        """`kind` is "overlap" or "balance"."""
-        from cldrf.figures import binary
+    def _figures(self) -> Figures:
+        from cldrf.figures.binary import plot_balance, plot_overlap
 
-        if options.one_of("kind", kind, ["overlap", "balance"]) == "balance":
-            return binary.plot_balance(ax, self.balance())
-        study = self._arms.study
-        return binary.plot_overlap(
-            ax, self._arms.found.propensity, study.treated, study.weights, self._arms.recipe.trim
-        )
+        study, arms = self._study, self._arms
+        return {
+            "overlap": lambda ax: plot_overlap(
+                ax, arms.found.propensity, study.treated, study.weights, arms.recipe.trim
+            ),
+            "balance": lambda ax: plot_balance(ax, self.balance()),
+        }
 
     def bootstrap(self, draws: int = 1000, seed: int = 0) -> EffectBootstrap:
         """Repeat the propensity model, the trimming and the outcome models on resamples of the rows, or the units."""
         draws, random = options.whole_number("draws", draws, 2), np.random.default_rng(options.seed_of(seed))
-        study, estimates = self._arms.study, []
+        study, estimates = self._study, []
         units = np.arange(study.arrays.rows) if study.arrays.units is None else study.arrays.units
         units = np.unique(units, return_inverse=True)[1]
         count = units.max() + 1
@@ -133,9 +136,8 @@ class AverageEffect:
                     )
         if len(estimates) < max(2, draws / 2):
             raise InputError("Most resamples cannot be fitted. Use fewer covariates, merge rare levels, or trim.")
-        lower, upper = np.quantile(estimates, [(1 - self.level) / 2, (1 + self.level) / 2]).tolist()
-        se = float(np.std(estimates, ddof=1))
-        return EffectBootstrap(se, lower, upper, self.level, draws - len(estimates), np.array(estimates))
+        spread = intervals.from_draws(estimates, self.level)
+        return EffectBootstrap(**spread, level=self.level, n_failed=draws - len(estimates), draws=np.array(estimates))
 
     def _cautions(self) -> Iterator[str]:
         arms = self._arms
@@ -145,5 +147,5 @@ class AverageEffect:
             yield "The interval takes the trimmed rows as given. bootstrap() also repeats the trimming."
         for name, columns in zip(("controls", "treated"), arms.found.unmodelled, strict=True):
             if columns and not (name == "treated" and self.estimand == "att"):
-                names = text.some_of(arms.study.schema.columns[j] for j in columns)
+                names = some_of(arms.study.schema.columns[j] for j in columns)
                 yield f"Among the {name} these are constant or repeat others, so their model ignores them: {names}."

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cldrf import options
-from cldrf.binary import text
 from cldrf.binary.convergence import mixing
 from cldrf.binary.process import MAX_COLUMNS, finest_lengths, kernel_units, process_of
+from cldrf.binary.result import CAUSAL, Finding, OneEffect, effect_header
 from cldrf.binary.study import Study, read_study
 from cldrf.core import core, progress
 from cldrf.data.checks import is_constant
@@ -21,44 +21,33 @@ from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.records.binary import Process, ProcessDraws
 from cldrf.result import intervals
+from cldrf.result.text import some_of
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+
+    from cldrf.binary.result import Figures
 
 CHAINS = 4
 _LEAST_CONTROLS = 10
 _MOST_RHAT, _LEAST_ESS = 1.01, 400
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Matching:
-    """The effect on the treated: the mean, deviation and central interval of its draws."""
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Matching(OneEffect):
+    """The effect on the treated: the mean, deviation and central interval of its draws. It plots the "draws"."""
 
-    estimate: float
-    se: float
-    lower: float
-    upper: float
-    level: float
-    n: int
-    n_dropped: int
-    _study: Study
     _draws: dict[str, Floats]
     _finest: Floats  # lengthscales that the basis resolves
 
-    def __repr__(self) -> str:
+    def _finding(self) -> Finding:
         table = [
-            [*text.effect_header(self.level), "R-hat", "effective draws"],
-            [
-                *text.effect_cells(self.estimate, self.se, self.lower, self.upper),
-                f"{self.rhat:.3f}",
-                f"{self.ess:,.0f}",
-            ],
+            [*effect_header(self.level), "R-hat", "effective draws"],
+            [*self._cells(), f"{self.rhat:.3f}", f"{self.ess:,.0f}"],
         ]
-        note = f"Matched on {text.some_of(self._study.schema.columns)}. {text.CAUSAL}"
+        note = f"Matched on {some_of(self._study.schema.columns)}. {CAUSAL}"
         finding = "averaged over the treated, by a Gaussian process for the controls"
-        return text.summary(self._study, finding, table, note, self._cautions())
+        return Finding(finding, table, note)
 
     @property
     def draws(self) -> Floats:
@@ -89,12 +78,10 @@ class Matching:
         rows = [(name, draws.mean(), draws.std(ddof=1), *mixed) for (name, draws), mixed in pairs]
         return pd.DataFrame(rows, columns=["quantity", "mean", "sd", "rhat", "ess"])
 
-    def plot(self, kind: str = "draws", ax: Axes | None = None) -> Figure:
-        """The effect's draws and interval."""
+    def _figures(self) -> Figures:
         from cldrf.figures.binary import plot_draws
 
-        options.one_of("kind", kind, ["draws"])
-        return plot_draws(ax, self.draws, (self.lower, self.upper), self._study.schema.outcome)
+        return {"draws": lambda ax: plot_draws(ax, self.draws, (self.lower, self.upper), self._study.schema.outcome)}
 
     @cached_property
     def _mixing(self) -> list[tuple[float, float]]:
@@ -107,7 +94,7 @@ class Matching:
         lengths = np.quantile([self._draws[f"lengthscale {name}"] for name in names], 0.25, axis=1)
         if coarse := np.compress(lengths < self._finest, names).tolist():
             yield (
-                f"The basis is too coarse for how the outcome varies with {text.some_of(coarse)}, so confounding may "
+                f"The basis is too coarse for how the outcome varies with {some_of(coarse)}, so confounding may "
                 "remain. Use fewer covariates."
             )
         x, treated = self._study.matrix(range(len(names))), self._study.treated
@@ -147,10 +134,15 @@ def gp_matching(
         sampled = core.sample_process(arrays, process, CHAINS, each, seed, threads, show)
     quantities = _quantities(study, process, sampled, np.random.default_rng(seed))
     effects = quantities["effect"]
-    lower, upper = np.quantile(effects, [(1 - level) / 2, (1 + level) / 2]).tolist()
-    moments = float(effects.mean()), float(effects.std(ddof=1))
     return Matching(
-        *moments, lower, upper, level, study.arrays.rows, study.n_dropped, study, quantities, finest_lengths(process)
+        estimate=float(effects.mean()),
+        **intervals.from_draws(effects, level),
+        level=level,
+        n=study.arrays.rows,
+        n_dropped=study.n_dropped,
+        _study=study,
+        _draws=quantities,
+        _finest=finest_lengths(process),
     )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cldrf.binary.recipe import Found, Recipe
+from cldrf.binary.recipe import Estimated, Recipe
 from cldrf.binary.study import Study
 from cldrf.core import core
 from cldrf.data import Schema
@@ -30,7 +30,7 @@ class Arms:
     study: Study
     schema: Schema  # of the propensity model's covariates
     recipe: Recipe
-    found: Found
+    found: Estimated
 
     @cached_property
     def weights(self) -> Floats:

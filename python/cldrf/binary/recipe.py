@@ -26,7 +26,7 @@ METHODS: dict[str, tuple[records.Method, str]] = {
 
 
 @dataclass(frozen=True)
-class Found:
+class Estimated:
     estimate: float
     se: float
     freedom: int | None
@@ -54,7 +54,7 @@ class Recipe:
     def weights_rows(self) -> bool:
         return self.method not in ("difference", "regression", "interacted")
 
-    def estimate(self, study: Study) -> Found:
+    def estimate(self, study: Study) -> Estimated:
         # The forests need the logit's trimming first, which the cheapest method gives.
         record = self._run(study, "difference" if self.method == "forest" else self.method)
         low, high = self.bounds
@@ -67,7 +67,7 @@ class Recipe:
             record = self._run(replace(study, arrays=replace(study.arrays, memberships=predicted)), "forest")
             propensity = np.where(used, predicted[0], propensity)
         freedom = study.freedom(record.units)
-        return Found(record.estimate, record.se, freedom, propensity, used, record.set_aside, record.unmodelled)
+        return Estimated(record.estimate, record.se, freedom, propensity, used, record.set_aside, record.unmodelled)
 
     def _run(self, study: Study, method: str) -> records.AverageEffect:
         settings = records.EffectOptions(

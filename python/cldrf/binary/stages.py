@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cldrf import options
-from cldrf.binary import text
+from cldrf.binary.result import BinaryResult, Finding, effect_cells, effect_header
 from cldrf.binary.study import Study, read_study
 from cldrf.caller import shown
 from cldrf.core import core, progress
@@ -21,41 +21,38 @@ from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.limits import MAX_CLUSTERS
 from cldrf.records import binary as records
-from cldrf.result import Handle, intervals
+from cldrf.result import intervals
+from cldrf.result.text import some_of
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+
+    from cldrf.binary.result import Figures
 
 MAX_PARAMETERS = 2000  # of the mixture, whose information matrix is formed and factored at every step
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class ClusterEffects:
-    """Each cluster's effect. Clusters are numbered by rising mean outcome."""
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ClusterEffects(BinaryResult):
+    """Each cluster's effect. Clusters are numbered by rising mean outcome. It plots the "effects"."""
 
     n_clusters: int
-    n: int
-    n_dropped: int
     converged: bool
-    level: float
     shares: Floats
     covariance: Floats  # of the effects
-    _study: Study
     _record: records.ClusterEffects
 
-    def __repr__(self) -> str:
-        cells = [text.effect_cells(*row) for row in zip(*self._columns().values(), strict=True)]
+    def _finding(self) -> Finding:
+        cells = [effect_cells(*row) for row in zip(*self._columns().values(), strict=True)]
         table = [[str(shown(c)), f"{self.shares[c]:.0%}", *cells[c]] for c in range(self.n_clusters)]
-        finding = f"in {self.n_clusters} cluster{'s' * (self.n_clusters > 1)} of {text.some_of(self._features())}"
+        finding = f"in {self.n_clusters} cluster{'s' * (self.n_clusters > 1)} of {some_of(self._features())}"
         finding += ", chosen by BIC" * (len(self._record.selection) > 1)
         note = (
             "The effects are causal if the treatment was random, and the features bear on the outcome only through the "
             "cluster. The errors carry the mixture's uncertainty."
         )
-        header = ["cluster", "share", *text.effect_header(self.level)]
-        return text.summary(self._study, finding, [header, *table], note, self._cautions())
+        header = ["cluster", "share", *effect_header(self.level)]
+        return Finding(finding, [header, *table], note)
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -89,12 +86,10 @@ class ClusterEffects:
         pairs = zip(self._record.means.T, self._record.deviations.T, strict=True)
         return by_cluster([{"feature": self._features(), "mean": mean, "sd": sd} for mean, sd in pairs], ())
 
-    def plot(self, kind: str = "effects", ax: Axes | None = None) -> Figure:
-        """Each cluster's effect and interval."""
+    def _figures(self) -> Figures:
         from cldrf.figures.binary import plot_effects
 
-        options.one_of("kind", kind, ["effects"])
-        return plot_effects(ax, self.effects, self._study.schema.outcome)
+        return {"effects": lambda ax: plot_effects(ax, self.effects, self._study.schema.outcome)}
 
     def _columns(self) -> dict[str, Floats]:
         freedom = self._study.freedom(self._record.units)
@@ -103,19 +98,16 @@ class ClusterEffects:
     def _features(self) -> list[str]:
         return [self._study.schema.columns[j] for j in self._record.features]
 
-    def _aligned(self, values: NDArray[Any], dropped: float) -> NDArray[Any]:
-        return Handle(self._study.arrays, self._study.kept, 1).aligned(values, dropped)
-
     def _cautions(self) -> Iterator[str]:
         if not self.converged:
             yield "The mixture did not converge, so the errors cannot be trusted. Ask for fewer clusters."
         # No cluster's variance falls below the core's prior, a hundredth of a row with the whole data's spread.
         variances = self._record.deviations**2
         gaps = self._record.means - (self._record.means @ self.shares)[:, None]
-        piled = (variances * self.shares * self.n).min(axis=1) < 0.02 * (variances + gaps**2) @ self.shares
-        if piled.any():
-            names = text.some_of(np.compress(piled, self._features()))
-            yield f"A cluster is only the rows piled on one value of {names}. The features should be continuous."
+        collapsed = (variances * self.shares * self.n).min(axis=1) < 0.02 * (variances + gaps**2) @ self.shares
+        if collapsed.any():
+            names = some_of(np.compress(collapsed, self._features()))
+            yield f"A cluster is only the rows that share one value of {names}. The features should be continuous."
         if self.n_clusters > 1 and self._record.one_cluster < min(t.criterion for t in self._record.selection):
             yield "By BIC one Gaussian fits the features better, so these clusters may be noise."
 
@@ -156,9 +148,17 @@ def three_stage(
     order = np.argsort(record.mean_outcomes, kind="stable")
     by_cluster = ("effects", "means", "deviations", "memberships")
     record = replace(record, **{name: getattr(record, name)[..., order] for name in by_cluster})
-    shares, covariance = record.shares[order], record.covariance[np.ix_(order, order)]
-    sizes = len(order), study.arrays.rows, study.n_dropped
-    return ClusterEffects(*sizes, record.converged, level, shares, covariance, study, record)
+    return ClusterEffects(
+        n_clusters=len(order),
+        converged=record.converged,
+        shares=record.shares[order],
+        covariance=record.covariance[np.ix_(order, order)],
+        level=level,
+        n=study.arrays.rows,
+        n_dropped=study.n_dropped,
+        _study=study,
+        _record=record,
+    )
 
 
 def _most_clusters(study: Study, wanted: int) -> int:

@@ -1,6 +1,7 @@
 """Which rows are kept: complete ones, with some weight, inside the trimmed range of doses."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,46 +14,53 @@ from cldrf.errors import InputError
 Trim = float | Sequence[float] | None
 
 
-def complete_rows(columns: Sequence[Numbers | Labels]) -> Mask | None:
-    kept = without_gaps(gaps := gaps_in(columns))
-    if kept is not None:
-        report_gaps({name: int(missing.sum()) for name, missing in gaps.items()}, int(kept.sum()), len(kept))
-    return kept
+@dataclass(frozen=True)
+class Screening:
+    """What selecting some rows showed. The screenings of a table's parts add up to the table's."""
+
+    n_input: int = 0
+    n_complete: int = 0
+    gaps: Mapping[str, int] = field(default_factory=dict)  # each column's missing values
+    weights: Sequence[float] = ()  # the least and the greatest, among complete rows
+
+    def __add__(self, other: "Screening") -> "Screening":
+        gaps = {name: self.gaps.get(name, 0) + other.gaps.get(name, 0) for name in {**self.gaps, **other.gaps}}
+        weights = [*self.weights, *other.weights]
+        ends = (min(weights), max(weights)) if weights else ()
+        return Screening(self.n_input + other.n_input, self.n_complete + other.n_complete, gaps, ends)
+
+    def report(self, weights: str | None) -> None:
+        """Warns of the rows set aside, and refuses a table that keeps none. `weights` names their column."""
+        if counts := ", ".join(f"{count:,} in {name!r}" for name, count in self.gaps.items() if count):
+            if not self.n_complete:
+                raise InputError(
+                    f"No rows are left, as each has a missing value ({counts}). Leave out the emptiest column."
+                )
+            lost = self.n_input - self.n_complete
+            warn(f"Set aside {lost:,} of {self.n_input:,} rows for a missing value ({counts}).")
+        if self.weights and (least := self.weights[0]) < 0:
+            raise InputError(f"The weights {weights!r} include the negative value {least:g}. Make them 0 or more.")
+        if self.weights and self.weights[1] == 0:
+            raise InputError(f"No rows are left, as the weights {weights!r} are all zero. Give positive weights.")
 
 
-def gaps_in(columns: Sequence[Numbers | Labels]) -> dict[str, Mask]:
-    return {column.name: missing for column in columns if (missing := column.missing) is not None and missing.any()}
-
-
-def without_gaps(gaps: Mapping[str, Mask]) -> Mask | None:
-    return ~np.logical_or.reduce(list(gaps.values())) if gaps else None
-
-
-def report_gaps(gaps: Mapping[str, int], n_complete: int, n_input: int) -> None:
-    counts = ", ".join(f"{count:,} in {name!r}" for name, count in gaps.items())
-    if not n_complete:
-        raise InputError(f"No rows are left, as each has a missing value ({counts}). Leave out the emptiest column.")
-    warn(f"Set aside {n_input - n_complete:,} of {n_input:,} rows for a missing value ({counts}).")
-
-
-def with_weight(kept: Mask | None, weights: Numbers) -> Mask | None:
+def usable(columns: Sequence[Numbers | Labels], weights: Numbers | None, n_input: int) -> tuple[Mask | None, Screening]:
+    """The complete rows that have some weight. It refuses nothing, as they may be only a part of the table."""
+    gaps = {column.name: missing for column in columns if (missing := column.missing) is not None and missing.any()}
+    kept = ~np.logical_or.reduce(list(gaps.values())) if gaps else None
+    counts = {column.name: int(np.count_nonzero(gaps.get(column.name, False))) for column in columns}
+    n_complete = n_input if kept is None else int(np.count_nonzero(kept))
+    if not (weights and n_complete):
+        return kept, Screening(n_input, n_complete, counts)
     values = weights.take(kept)
-    least = values.min()
-    if least < 0:
-        raise InputError(f"The weights {weights.name!r} include the negative value {least:g}. Make them 0 or more.")
-    if least == 0 and not values.any():
-        raise InputError(f"No rows are left, as the weights {weights.name!r} are all zero. Give positive weights.")
-    return kept if least > 0 else narrowed(kept, weights.values > 0)
+    ends = values.min(), values.max()
+    return kept if ends[0] > 0 else narrowed(kept, weights.values > 0), Screening(n_input, n_complete, counts, ends)
 
 
-def within_trim(kept: Mask | None, dose: Numbers, weights: Numbers | None, trim: Trim) -> Mask | None:
+def trimmed_range(kept: Mask | None, dose: Numbers, weights: Numbers | None, trim: Trim) -> tuple[float, float]:
     from_top, from_bottom = tail_shares(trim)
     doses, mass = dose.take(kept), weights.take(kept) if weights else None
-    return between(kept, dose, -_quantile(-doses, mass, from_top), _quantile(doses, mass, from_bottom))
-
-
-def between(kept: Mask | None, dose: Numbers, least: float, most: float) -> Mask | None:
-    return narrowed(kept, (dose.values >= least) & (dose.values <= most))
+    return -_quantile(-doses, mass, from_top), _quantile(doses, mass, from_bottom)
 
 
 def tail_shares(trim: Trim) -> tuple[float, float]:

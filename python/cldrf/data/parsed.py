@@ -63,15 +63,28 @@ def parse(roles: Mapping[str, Field], fields: Sequence[Field], as_labels: Sequen
     )
 
 
+def screened(parsed: Parsed) -> tuple[Parsed, keep.Screening]:
+    """With the complete rows that have some weight: of a whole table, or of one partition."""
+    kept, screening = keep.usable(parsed.columns, parsed.weights, parsed.n_input)
+    return replace(parsed, kept=kept), screening
+
+
+def within_doses(parsed: Parsed, least: float, most: float) -> Parsed:
+    assert isinstance(parsed.dose, Numbers)
+    return replace(
+        parsed, kept=keep.narrowed(parsed.kept, (parsed.dose.values >= least) & (parsed.dose.values <= most))
+    )
+
+
 def select_rows(parsed: Parsed, trim: keep.Trim) -> Parsed:
-    kept = keep.complete_rows(parsed.columns)
-    if parsed.weights:
-        kept = keep.with_weight(kept, parsed.weights)
-    if trim is not None:
-        if not isinstance(parsed.dose, Numbers):
-            raise InputError("trim needs a numeric dose column. Add one, or leave out trim.")
-        kept = keep.within_trim(kept, parsed.dose, parsed.weights, trim)
-    return replace(parsed, kept=kept)
+    """Of a whole table."""
+    parsed, screening = screened(parsed)
+    screening.report(parsed.weights.name if parsed.weights else None)
+    if trim is None:
+        return parsed
+    if not isinstance(parsed.dose, Numbers):
+        raise InputError("trim needs a numeric dose column. Add one, or leave out trim.")
+    return within_doses(parsed, *keep.trimmed_range(parsed.kept, parsed.dose, parsed.weights, trim))
 
 
 def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) -> Schema:

@@ -36,7 +36,7 @@ def analyse_partitions(
 
 
 def _inspect(settings: Settings, sample: Sample) -> None:
-    """It sees the search's sample, with each column's extremes added."""
+    """It sees the search's subsample, with each column's extremes added."""
     check_magnitudes(sample)
     require_varying_dose(sample)
     check_fit(settings, sample)

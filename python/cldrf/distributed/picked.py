@@ -1,4 +1,4 @@
-"""The search's sample, and the few values that let checks of whole columns run on it."""
+"""The search's subsample, and the few values that let checks of whole columns run on it."""
 
 from __future__ import annotations
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cldrf.data import Column, Rows, Schema, keep
 from cldrf.data.field import Field, cells_of, is_categorical, is_text, position
-from cldrf.data.numbers import Numbers
-from cldrf.data.parsed import Parsed, coded, parse
+from cldrf.data.parsed import Parsed, coded, parse, screened, within_doses
 
 
 @dataclass(frozen=True)
@@ -29,21 +28,16 @@ class Reader:
     def field(self, part: Any, name: str, first: int = 0) -> Field:
         return Field(name, cells_of(part[self.columns[name]], name), lambda row: position(first + row))
 
-    def parse(self, part: Any, first: int = 0) -> Parsed:
+    def parse(self, part: Any, first: int = 0) -> tuple[Parsed, keep.Screening]:
         """`first` is the number of input rows before this partition, for messages. It may keep no row."""
         fields = [self.field(part, name, first) for name in self.covariates]
         as_labels = [self.as_labels.get(f.name, is_text(f.cells) or is_categorical(f.cells)) for f in fields]
         roles = {role: self.field(part, name, first) for role, name in self.roles.items()}
-        parsed = parse(roles, fields, as_labels, False)
-        kept = keep.without_gaps(keep.gaps_in(parsed.columns))
-        if parsed.weights:
-            kept = keep.narrowed(kept, parsed.weights.values > 0)
-        if self.doses and isinstance(parsed.dose, Numbers):
-            kept = keep.between(kept, parsed.dose, *self.doses)
-        return replace(parsed, kept=kept)
+        parsed, screening = screened(parse(roles, fields, as_labels, False))
+        return within_doses(parsed, *self.doses) if self.doses else parsed, screening
 
     def rows(self, part: Any, schema: Schema) -> Rows:
-        parsed = self.parse(part)
+        parsed, _ = self.parse(part)
         if parsed.n_rows:
             return coded(parsed, schema)
         none = np.empty(0)

@@ -43,15 +43,12 @@ def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner) -> Scan:
     if numeric := _numbers_as_text(reader, tally):
         reader = replace(reader, as_labels=dict.fromkeys(numeric, False))
         tally = _tallied(parts, reader, runner)
-    require_rows(n_input := sum(tally.inputs))
-    if gaps := tally.gaps:
-        keep.report_gaps({name: gaps[name] for name in reader.columns if name in gaps}, tally.complete, n_input)
-    if tally.weights:
-        keep.with_weight(None, Numbers(reader.roles["weights"], np.array(tally.weights), None))
+    require_rows(sum(tally.inputs))
+    tally.screening.report(reader.roles.get("weights"))
     if shares:
         reader = replace(reader, doses=trimmed_range(parts, reader, shares, runner))
         tally = _tallied(parts, reader, runner)
-    # The sample joins pieces of partitions, which may change a column's type.
+    # The subsample joins pieces of partitions, which may change a column's type.
     as_labels = {name: name in tally.is_text for name in reader.covariates} | reader.as_labels
     return Scan(parts, replace(reader, as_labels=as_labels), tally)
 

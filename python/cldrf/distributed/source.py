@@ -1,4 +1,4 @@
-"""The partitions as the core's source: it asks for the sums of a pass, or for the rows of a sample."""
+"""The partitions as the core's source: it asks for the sums of a pass, or for the rows of a subsample."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Moved:
 
 
 class Source:
-    """For one call into the core. `inspect` sees the sample before the core does."""
+    """For one call into the core. `inspect` sees the subsample before the core does."""
 
     def __init__(self, scanned: Scan, coder: Coder, runner: Runner, inspect: Callable[[Sample], object] | None) -> None:
         self._parts, self._coder, self._runner, self._inspect = scanned.parts, coder, runner, inspect

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cldrf.data import keep
 from cldrf.data.field import is_text
+from cldrf.data.keep import Screening
 from cldrf.data.labels import Labels
 from cldrf.data.numbers import Numbers
 from cldrf.data.sample import Mask
@@ -25,22 +25,17 @@ class Tally:
     inputs: list[int]  # each partition's rows
     kept: list[int]
     refused: list[bool]
-    complete: int = 0
-    gaps: Counter[str] = field(default_factory=Counter)
-    weights: list[float] = field(default_factory=list)  # the least and the greatest
+    screening: Screening = field(default_factory=Screening)
     levels: dict[str, Counter[Level]] = field(default_factory=dict)  # of the kept rows
     orders: set[tuple[str, tuple[Level, ...]]] = field(default_factory=set)  # of levels, where a column declares one
     is_text: dict[str, bool] = field(default_factory=dict)  # for each column of labels
 
     def __add__(self, other: Tally) -> Tally:
-        weights = self.weights + other.weights
         return Tally(
             self.inputs + other.inputs,
             self.kept + other.kept,
             self.refused + other.refused,
-            self.complete + other.complete,
-            self.gaps + other.gaps,
-            [min(weights), max(weights)] if weights else [],
+            self.screening + other.screening,
             {
                 name: _capped(self.levels.get(name, Counter()) + other.levels.get(name, Counter()))
                 for name in self.levels | other.levels
@@ -52,16 +47,10 @@ class Tally:
 
 def tally_of(reader: Reader, part: Any) -> Tally:
     try:
-        parsed = reader.parse(part)
+        parsed, screening = reader.parse(part)
     except InputError:  # Its message needs the row's position, which is not known yet.
         return Tally([len(part)], [0], [True])
-    gaps = keep.gaps_in(parsed.columns)
-    complete = keep.without_gaps(gaps)
-    tally = Tally([len(part)], [parsed.n_rows], [False], len(part) if complete is None else int(complete.sum()))
-    tally.gaps.update({name: np.count_nonzero(missing) for name, missing in gaps.items()})
-    if parsed.weights and tally.complete:
-        weights = parsed.weights.take(complete)
-        tally.weights = [weights.min(), weights.max()]
+    tally = Tally([len(part)], [parsed.n_rows], [False], screening)
     for column in parsed.columns if parsed.n_rows else ():
         if isinstance(column, Labels) or column.name in reader.categories:
             tally.levels[column.name] = _capped(_counted(column, parsed.kept))

@@ -36,7 +36,7 @@ def trimmed_range(parts: Parts, reader: Reader, shares: Sequence[float], runner:
 
 def _histograms(reader: Reader, prefixes: Sequence[int], shift: int, part: Any) -> Floats:
     """For each tail, the weight on each value of the next bits, among the doses that begin with its prefix."""
-    parsed = reader.parse(part)
+    parsed, _ = reader.parse(part)
     assert isinstance(parsed.dose, Numbers)
     doses = parsed.dose.take(parsed.kept)
     weights = parsed.weights.take(parsed.kept) if parsed.weights else np.ones(len(doses))

@@ -84,7 +84,7 @@ def _add_model(model: Model, subject: Subject, context: dict[str, Any], kinds: K
     if checks := context["checks"]:
         sums = subject.cluster_sums()
         checks |= {"overlap": overlap_table(model, sums), "profiles": profile_table(model, sums)}
-        context["cautions"] += words.doubts(model, checks["balance"], checks["overlap"])
+        context["cautions"] += words.cautions_from_checks(model, checks["balance"], checks["overlap"])
         kinds |= {"overlap": {}} if "balance" in kinds else {}
         kinds |= {"profiles": {}} if model.n_clusters > 1 else {}
         kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.mixture else {}

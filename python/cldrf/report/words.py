@@ -1,4 +1,4 @@
-"""The finding and the doubts about it, in plain sentences."""
+"""The finding and the cautions about it, in plain sentences."""
 
 import pandas as pd
 
@@ -31,7 +31,7 @@ def effects(curves: Curves) -> list[str]:
     return sentences
 
 
-def doubts(model: Model, balance: pd.DataFrame, overlap: pd.DataFrame) -> list[str]:
+def cautions_from_checks(model: Model, balance: pd.DataFrame, overlap: pd.DataFrame) -> list[str]:
     """What the checks on the rows add to the fit's own cautions."""
     notes = []
     if thin := overlap["cluster"][overlap["common_support"] < _LITTLE_SUPPORT].tolist():

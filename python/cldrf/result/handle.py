@@ -31,7 +31,7 @@ class AnyHandle(Protocol):
     def gps(self, model: Model) -> Any: ...
 
     def source(self, model: Model, show: Show, inspect: Callable[[Any], None] | None = None) -> Arrays | Source:
-        """The rows for one call into the core. `inspect` sees their columns, or a sample's, before the core does."""
+        """The rows for one call into the core. `inspect` sees their columns, or a subsample's, before the core does."""
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ import math
 from collections.abc import Callable
 from numbers import Real
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
@@ -90,6 +92,14 @@ def band_value(errors: Floats, level: float, freedom: float | None) -> float:
 def pointwise(estimate: Floats, se: Floats, level: float, freedom: float | None) -> dict[str, Floats]:
     reach = critical_value(level, freedom) * se
     return {"estimate": estimate, "se": se, "lower": estimate - reach, "upper": estimate + reach}
+
+
+def from_draws(draws: ArrayLike, level: float) -> dict[str, Any]:
+    """The standard error and the percentile interval, from a bootstrap's or a posterior's draws on the first axis."""
+    draws = np.asarray(draws)
+    lower, upper = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    found = {"se": draws.std(axis=0, ddof=1), "lower": lower, "upper": upper}
+    return {name: float(value) for name, value in found.items()} if draws.ndim == 1 else found
 
 
 def banded(doses: Floats, estimate: Floats, errors: Floats, level: float, freedom: float | None) -> dict[str, Floats]:

@@ -83,11 +83,11 @@ def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: fl
         raise InputError(f"Only {len(fitted)} of {draws} resamples could be fitted: the clusters have too few rows.")
     curves = model.outcome.restore(np.array([draw.curves for draw in fitted]))
     overlaps = np.mean([draw.overlap for draw in fitted], axis=0)
-    lower, upper = np.quantile(curves, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    spread = curves.std(axis=0, ddof=1)
+    spread = intervals.from_draws(curves, level)
     parts = [
-        {"dose": doses, "estimate": model.curve(c, doses).estimate, "se": spread[:, c]}
-        | {"lower": lower[:, c], "upper": upper[:, c], "supported": model.supported(c, doses)}
+        {"dose": doses, "estimate": model.curve(c, doses).estimate}
+        | {name: values[:, c] for name, values in spread.items()}
+        | {"supported": model.supported(c, doses)}
         for c in range(len(model.clusters))
     ]
     numbers, times = np.unique([draw.clusters for draw in fitted], return_counts=True)

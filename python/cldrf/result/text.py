@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cldrf.caller import shown
+from cldrf.data import Schema
 from cldrf.result.cautions import cautions
 from cldrf.result.curves import Curves
 from cldrf.result.model import Model
@@ -73,11 +74,15 @@ def basis(curves: Curves) -> str:
     parts = [
         f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
         f"adjusted for {some_of(names)}" if names else "",
-        f"weighted by {schema.weights}" if schema.weights else "",
-        f"correlated within {schema.correlated_within}" if schema.correlated_within else "",
+        *sampling(schema),
         "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",
     ]
     return "; ".join(filter(None, parts)) + "."
+
+
+def sampling(schema: Schema) -> list[str]:
+    named = {"weighted by": schema.weights, "correlated within": schema.correlated_within}
+    return [f"{words} {column}" for words, column in named.items() if column]
 
 
 def headline_effects(curves: Curves) -> list[Headline]:

@@ -82,6 +82,15 @@ def converted(codec: Codec, to_saved: Callable[[Any], Any], from_saved: Callable
     )
 
 
+def _mirrored(rows: list[Any]) -> Any:
+    lower = np.array([np.pad(row, (0, len(rows) - 1 - at)) for at, row in enumerate(rows)])
+    return lower + np.tril(lower, -1).T
+
+
+# As its lower triangle.
+SYMMETRIC = converted(list_of(VECTOR), lambda matrix: [row[: at + 1] for at, row in enumerate(matrix)], _mirrored)
+
+
 def by_kind(kind_of: Callable[[Any], str], **kinds: Codec) -> Codec:
     """One of several records, which the key "kind" names."""
 

@@ -27,6 +27,7 @@ from cldrf.saving.codecs import (
     FLAG,
     MATRIX,
     NUMBER,
+    SYMMETRIC,
     TEXT,
     VECTOR,
     WHOLE,
@@ -290,7 +291,9 @@ LOCAL_CLUSTER = record(
     degrees_of_freedom=Part(nullable(WHOLE), "freedom"),
     dose_percentiles=VECTOR,
     curve=Part(
-        record(Tabulated, doses=VECTOR, values=record(LocalCurve, estimates=VECTOR, slopes=VECTOR, covariance=MATRIX)),
+        record(
+            Tabulated, doses=VECTOR, values=record(LocalCurve, estimates=VECTOR, slopes=VECTOR, covariance=SYMMETRIC)
+        ),
         "source",
     ),
 )

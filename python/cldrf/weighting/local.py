@@ -108,13 +108,14 @@ class LocalCurves(Curves):
         return min(filter(None, (self.clusters[values.cluster].freedom for values in linear.gradients)), default=None)
 
     def tabulated(self) -> LocalCurves:
-        """Without any row. The table has the default doses, and more where a cluster's own lie densely."""
+        """Without rows. A table has the default doses, those halfway between, and some of each cluster's own."""
         return replace(self, clusters=[replace(one, source=self._table(c)) for c, one in enumerate(self.clusters)])
 
     def _table(self, cluster: int) -> Tabulated:
         if isinstance(source := self.clusters[cluster].source, Tabulated):
             return source
-        doses = np.union1d(self.grid(), [self.percentile(cluster, percent) for percent in _TABULATED_PERCENTS])
+        grid, own = self.grid(), [self.percentile(cluster, percent) for percent in _TABULATED_PERCENTS]
+        doses = np.sort(np.r_[grid, (grid[1:] + grid[:-1]) / 2, own])
         doses = doses[np.diff(doses, prepend=-np.inf) > _ONE_DOSE * self.dose.scale]
         if len(doses) == 1:  # Nearly all rows have this dose.
             doses = np.append(doses, doses + _ONE_DOSE * self.dose.scale)

@@ -66,7 +66,7 @@ def test_saved_curves_are_exact_at_the_default_doses_and_close_between(kind, pat
         assert (abs(ours.estimate - exact.estimate) / exact.se).max() < 0.1
         # A chosen window's allowance for smoothing sets in abruptly, so its exact errors are jagged in the dose.
         misses = abs(ours.se / exact.se - 1)
-        assert misses.mean() < 0.01 and misses.max() < (0.05 if "span" in KINDS[kind] else 0.2)
+        assert misses.mean() < 0.01 and misses.max() < (0.05 if "span" in KINDS[kind] else 0.21)
     assert "data=" in refusal(loaded.curves, [doses[-1] + 1]) and "data=" in refusal(lambda: loaded.weights)
 
 

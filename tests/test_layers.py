@@ -19,7 +19,20 @@ LAYERS = [
     *("distributed", "fitted", "earlier", "fitting", "baselines", "loading", "binary", "r", "cli", "__main__"),
 ]
 CORE_LAYERS = [
-    *("base", "algebra", "rows", "terms", "dose", "mixture", "search", "membership", "paper", "curves", "influence"),
+    *(
+        "base",
+        "algebra",
+        "rows",
+        "terms",
+        "dose",
+        "smoothing",
+        "mixture",
+        "search",
+        "membership",
+        "paper",
+        "curves",
+        "influence",
+    ),
     *("pipeline", "clusterers", "estimators", "analysis", "diagnostics", "independence", "binary", "bindings"),
 ]
 MODULES = {

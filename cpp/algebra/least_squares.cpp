@@ -48,6 +48,8 @@ Matrix Cholesky::inverse() const {
   return product(root.transpose(), root);
 }
 
+Vector Cholesky::inverse_diagonal() const { return whitening().colwise().squaredNorm(); }
+
 Regression regress(const Matrix& gram) {
   const Index size = gram.rows() - 1;
   const Cholesky factor(gram.topLeftCorner(size, size));

@@ -18,6 +18,7 @@ class Cholesky {
   Index rank() const { return (inverse_diagonal_.array() > 0).count(); }
   Vector solve(Vector right) const;
   Matrix inverse() const;
+  Vector inverse_diagonal() const;
 
   // L⁻¹ right: its squared norm is right' gram⁻¹ right.
   Vector whiten(Vector right) const;

@@ -4,6 +4,8 @@
 #include "bindings/call.hpp"
 #include "bindings/records.hpp"
 #include "bindings/table.hpp"
+#include "curves/averaging.hpp"
+#include "curves/outcome.hpp"
 #include "diagnostics/balance.hpp"
 #include "influence/pass.hpp"
 #include "membership/cluster_moments.hpp"
@@ -25,6 +27,7 @@ void for_each_pass(const auto& visit) {
   visit.template operator()<ClusterMomentPass>("cluster_moments");
   visit.template operator()<DosePass>("dose");
   visit.template operator()<OutcomePass>("outcome");
+  visit.template operator()<AveragePass>("average");
   visit.template operator()<InfluencePass>("influence");
   visit.template operator()<BalancePass>("balance_sums");
 }

@@ -29,6 +29,9 @@ Clustering paper_clusters(const Study& study, const Options& options) {
                      std::to_string(least_paper_rows(terms, study.rows.scaling)) +
                      ". Ask for fewer clusters or covariates.");
   }
+  // The sample was copied before the rows had clusters.
+  start.model = fit.model;
+  study.sample.sum(start);
   clustering.assignment = by_labels(start.clusters, kState);
   clustering.paper = fit.model;
   clustering.run = fit.run;

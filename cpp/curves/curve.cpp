@@ -1,10 +1,13 @@
 #include "curves/curve.hpp"
 
+#include "algebra/least_squares.hpp"
+#include "curves/interpolation.hpp"
+
 namespace cldrf {
 namespace {
 
 constexpr double kSpreadStep = 1e-5;
-using GpsPowers = std::array<Strip, 4>;
+using GpsPowers = std::array<Strip, kGpsPowers>;
 
 // The average of each power of the GPS at each dose.
 GpsPowers average_powers(const DoseModel& model, const Quadrature& expected, const Strip& doses) {
@@ -20,17 +23,22 @@ GpsPowers average_powers(const DoseModel& model, const Quadrature& expected, con
 }
 
 Strips gradient_at(const Curve& curve, const Strip& doses) {
-  Strips factors(curve.basis.size()), columns;
-  const GpsPowers powers = average_powers(curve.dose, curve.expected, doses);
-  for (Index j = 0; j < count_of(factors); ++j) {
-    curve.basis[j].dose.evaluate(doses, factors[j]);
-    columns.push_back(factors[j] * powers[curve.basis[j].gps_power]);
-  }
+  Block block{.rows = kBlockRows, .strips = zero_strips(kDose + 1)};
+  block[kDose] = doses;
+  Terms terms;
+  for (const BasisFunction& function : curve.basis) terms.push_back({function.dose});
+  ModelMatrix matrix(curve.features, terms, block);
+  const Columns& factors = matrix.build();
+  const bool with_gps = std::ranges::any_of(curve.basis, &BasisFunction::gps_power);
+  const GpsPowers powers = average_powers(curve.dose, with_gps ? curve.expected : Quadrature{}, doses);
+  Strips columns;
+  for (Index j = 0; j < count_of(factors); ++j) columns.push_back(*factors[j] * powers[curve.basis[j].gps_power]);
+  if (!with_gps) return columns;
   const auto change = [&](const GpsPowers& moved) {
     Strip sum = Strip::Zero();
     for (Index j = 0; j < count_of(factors); ++j) {
       const int power = curve.basis[j].gps_power;
-      sum += curve.coefficients[j] * factors[j] * (moved[power] - powers[power]);
+      sum += curve.coefficients[j] * *factors[j] * (moved[power] - powers[power]);
     }
     return sum;
   };
@@ -51,15 +59,25 @@ BasisFunction basis_function_of(const Term& term) {
 }
 
 Matrix Curve::gradient(const Array& doses) const {
-  Matrix gradient(doses.size(), coordinates());
+  Matrix gradient = Matrix::Zero(doses.size(), coordinates());
+  if (nodes.size() > 0) gradient.leftCols(nodes.size()) = interpolation(nodes, doses);
   for (Index first = 0; first < doses.size(); first += kBlockRows) {
     const Index count = std::min(kBlockRows, doses.size() - first);
     Strip some = Strip::Constant(doses[first]);
     some.head(count) = doses.segment(first, count);
     const Strips columns = gradient_at(*this, some);
-    for (Index j = 0; j < gradient.cols(); ++j) std::copy_n(columns[j].data(), count, &gradient(first, j));
+    for (Index j = 0; j < count_of(columns); ++j)
+      std::copy_n(columns[j].data(), count, &gradient(first, nodes.size() + j));
   }
   return gradient;
+}
+
+Vector Curve::at(const Array& doses) const {
+  Vector values = product(gradient(doses).leftCols(coefficients.size()), coefficients);
+  Strip mean, slope;
+  for (Index i = 0; link != Link::kIdentity && i < values.size(); ++i)
+    inverse_link(link, Strip::Constant(values[i]), mean, slope), values[i] = mean[0];
+  return values;
 }
 
 }  // namespace cldrf

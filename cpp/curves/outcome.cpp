@@ -1,136 +1,191 @@
 #include "curves/outcome.hpp"
 
 #include <deque>
-
 #include "algebra/least_squares.hpp"
-#include "membership/dosing.hpp"
+#include "curves/averaging.hpp"
+#include "curves/counterfactual.hpp"
+#include "curves/support.hpp"
 
 namespace cldrf {
 namespace {
 
-constexpr Index kPilotAbove = 3;  // times the sample's rows
-constexpr double kLeastPilotRows = 1000;
 constexpr Index kExpectedKnots = 9;
-constexpr double kKnotReach = 2.6;  // deviations either side
-constexpr double kSureBend = 6;     // the excess of the Wald statistic over its mean
-
-std::vector<DoseModel> doses_of(const Rows& rows, const Assignment& assignment,
-                                const std::vector<ClusterMoments>& all_moments, Family family, bool corrected_spread) {
-  Sums grams;
-  std::vector<double> counts;
-  for (const ClusterMoments& moments : all_moments) {
-    grams.push_back(moments.gram);
-    if (corrected_spread) counts.push_back(moments.size.rows);
-  }
-  return fit_doses(rows, assignment, family, grams, counts);
-}
+constexpr double kKnotReach = 2.6;      // deviations either side
+constexpr double kLeastSampled = 1e-3;  // membership
+constexpr double kLeastOwnRows = 100;   // in the sample, for a cluster to choose its own bases
 
 Standardisation expected_dose(const ClusterMoments& moments, const DoseModel& model) {
   const Index size = model.coefficients.size();
-  const Vector products = moments.gram.topLeftCorner(size, size) * model.coefficients / moments.gram(0, 0);
+  const Vector products = product(moments.gram.topLeftCorner(size, size), model.coefficients) / moments.gram(0, 0);
   return {products[0], std::sqrt(std::max(products.dot(model.coefficients) - square(products[0]), 0.0))};
 }
 
-Regression regress_on(const Matrix& gram, Indices columns) {
-  columns.push_back(gram.rows() - 1);
-  return regress(submatrix(gram, columns));
-}
-
-Matrix loadings_of(const Indices& columns, const Terms& all, const Matrix& gram,
-                   const std::vector<BasisFunction>& basis) {
-  Matrix loadings = Matrix::Zero(count_of(basis), count_of(columns));
-  for (Index j = 0; j < count_of(columns); ++j) {
-    const Term& term = all[columns[j]];
-    const BasisFunction function = basis_function_of(term);
-    loadings(place_of(function, basis), j) =
-        function.gps_power > 0 ? 1 : gram(0, place_of(term.other_part(), all)) / gram(0, 0);
+// Each cluster's rows in the sample, weighted by membership.
+std::vector<Subsample> members_of(const Subsample& sample, const Assignment& assignment) {
+  if (assignment.clusters() == 1) return {sample};
+  Eigen::ArrayXXd shares(sample.count(), assignment.clusters());
+  Blocks blocks = sample.blocks();
+  for (Memberships memberships(assignment, blocks.block()); blocks.next();) {
+    const Strips& strips = memberships.update();
+    for (Index c = 0; c < shares.cols(); ++c) blocks.store(strips[c], &shares(0, c));
   }
-  return loadings;
-}
-
-// A straight line may be the truth, but any other form only approximates it, and intervals around that would be too
-// narrow. So as far as the data show a bend, the move to the next richer form counts as a possible bias.
-double share_of_bias(const Regression& straight, const Regression& richer, double rows) {
-  const double wald = (rows - richer.rank) * (straight.squares - richer.squares) / (richer.squares + 1e-300);
-  return std::clamp((wald - (richer.rank - straight.rank) - 1) / kSureBend, 0.0, 1.0);
-}
-
-Estimate estimate_of(const ClusterMoments& moments, const Repertoire& repertoire, const Matrix& gram, Curve curve) {
-  const Terms all = repertoire.all();
-  const double rows = moments.size.effective;
-  const auto [straight, chosen, richer] = choose_terms(repertoire, gram, rows);
-  const Regression fit = regress_on(gram, chosen), richer_fit = regress_on(gram, richer);
-  for (const Index column : richer) include(basis_function_of(all[column]), curve.basis);
-  Estimate estimate{.gram = submatrix(gram, chosen), .loadings = loadings_of(chosen, all, gram, curve.basis)};
-  curve.coefficients = estimate.loadings * fit.coefficients;
-  const Vector move = loadings_of(richer, all, gram, curve.basis) * richer_fit.coefficients - curve.coefficients;
-  estimate.bias = std::sqrt(share_of_bias(regress_on(gram, straight), richer_fit, rows)) * move;
-  const double noise = std::sqrt(fit.squares / gram(0, 0) * rows / std::max(rows - fit.rank, 1.0));
-  estimate.cluster = {moments.size, Vector(99), {}, fit.coefficients, noise, std::move(curve)};
-  for (Index i = 0; i < 99; ++i) estimate.cluster.dose_percentiles[i] = moments.doses.quantile((i + 1) / 100.0);
-  for (const Index column : chosen) estimate.cluster.terms.push_back(all[column]);
-  return estimate;
-}
-
-// A pass costs by the square of its terms, so the sample first shows how many each cluster could need.
-void narrow_by_pilot(const Subsample& sample, const std::vector<ClusterMoments>& all_moments,
-                     std::vector<Repertoire>& repertoires, OutcomePass& pass) {
-  if (repertoires[0].optional.empty()) return;
-  const Sums sums = sample.sum(pass);
-  for (Index c = 0; c < count_of(all_moments); ++c) {
-    const double rows = all_moments[c].size.effective * sums[2 * c](0, 0) / all_moments[c].size.weight;
-    if (rows < kLeastPilotRows) continue;
-    repertoires[c] = narrowed(repertoires[c], symmetric(sums[2 * c]), rows);
-    pass.terms[c] = repertoires[c].all();
+  std::vector<Subsample> members;
+  for (Index c = 0; c < shares.cols(); ++c) {
+    Indices rows = up_to(sample.count());
+    std::erase_if(rows, [&](Index row) { return shares(row, c) < kLeastSampled; });
+    const Subsample own{gather(sample.table, rows), sample.scaling, sample.runtime};
+    Array weight = own.column(kWeight);
+    for (Index i = 0; i < weight.size(); ++i) weight[i] *= shares(rows[i], c);
+    members.push_back(reweighted(own, weight));
   }
+  return members;
+}
+
+Array linear_expected_dose(const Subsample& sample, const DoseModel& model) {
+  Array expected = Array::Zero(sample.count());
+  for (Index j = 1; j < model.coefficients.size(); ++j)
+    expected += model.coefficients[j] * sample.column(kCovariates + j - 1);
+  return expected;
+}
+
+// A histogram's bin may hold other doses beside one at which the curve jumps or turns, and its mean is then a little
+// off.
+Vector percentiles_of(const Distribution& doses, const Features& features) {
+  Vector percentiles(99);
+  for (Index i = 0; i < percentiles.size(); ++i) {
+    double& dose = percentiles[i] = doses.quantile((i + 1) / 100.0);
+    for (const Feature& feature : features) {
+      if (feature.kind != FeatureKind::kJumps && feature.kind != FeatureKind::kRamps) continue;
+      Index nearest;
+      const double gap = (feature.values.array() - dose).abs().minCoeff(&nearest);
+      if (gap < 1e-4 * (doses.quantile(0.99) - doses.quantile(0.01))) dose = feature.values[nearest];
+    }
+  }
+  return percentiles;
+}
+
+// The terms that cost little to build.
+void add_outline(const PenalisedFit& fit, double weight, Estimate& estimate) {
+  const OutcomeModel& model = fit.model;
+  Indices kept;
+  estimate.outline = {.features = model.features, .link = model.link};
+  for (Index j = 0; j < count_of(model.terms); ++j) {
+    const Index feature = model.terms[j].first.feature;
+    const bool discrete = feature >= 0 && model.terms[j].of_dose_alone() && !model.is_noise(model.terms[j]) &&
+                          model.features[feature].values.size() > 0;
+    if (discrete || (feature < 0 && fit.ridge[j] == 0))
+      kept.push_back(j), estimate.outline.terms.push_back(model.terms[j]);
+  }
+  drop_unused(estimate.outline.features, estimate.outline.terms);
+  kept.push_back(count_of(model.terms));
+  const Matrix gram = submatrix(fit.gram, kept);
+  const Regression alone = regress(gram);
+  estimate.outline.coefficients = alone.coefficients;
+  estimate.outline_squares = gram.diagonal().head(gram.rows() - 1) * weight / gram(0, 0);
+  const double unexplained = alone.squares - regress(fit.gram).squares;
+  estimate.outline_noise =
+      std::sqrt((fit.noise * gram(0, 0) + std::max(unexplained, 0.0) * gram(0, 0) / weight) / weight);
 }
 
 }  // namespace
 
 Sums OutcomePass::sum(Blocks& blocks) const {
-  Sums sums;
-  std::deque<Design> designs;
-  Members members(assignment, blocks, [&](Index c, Block& block) {
-    const Strip weight = block[kWeight] * block[kShare];
-    apply(doses[c], block);
-    add_gram(designs[c].build(), weight, block.rows, sums[2 * c]);
-    bins[c].add(block[kExpected], weight, block.rows, sums[2 * c + 1]);
-  });
-  for (Index c = 0; c < count_of(terms); ++c) {
-    const Index size = count_of(designs.emplace_back(joined(terms[c], {linear(kOutcome)}), members.block(c)).columns());
-    sums.insert(sums.end(), {Matrix::Zero(size, size), bins[c].empty()});
+  Sums sums(kSums * models.size());
+  std::deque<Counterfactuals> columns;
+  std::deque<WorkingSums> working;
+  Members members(
+      assignment, blocks,
+      [&](Index c, Block& block) {
+        const Strip weight = block[kWeight] * block[kShare];
+        if (models[c].uses(kGps)) {
+          apply(doses[c], block);
+        } else {
+          combine(dose_design(block), doses[c].coefficients.data(), block[kExpected]);
+        }
+        working[c].add(columns[c].build(), block, weight);
+        add_cross(columns[c].multipliers(), {&ones()}, weight, block.rows, sums[c * kSums + kMultipliers]);
+        bins[c].add(block[kExpected], weight, block.rows, sums[c * kSums + kBins]);
+      },
+      with_units ? Indices{kUnit} : Indices{});
+  for (Index c = 0; c < count_of(models); ++c) {
+    working.emplace_back(models[c], tapers[c], outcome, with_units, &sums[c * kSums]);
+    sums[c * kSums + kMultipliers].setZero(count_of(columns.emplace_back(models[c], members.block(c)).multipliers()),
+                                           1);
+    sums[c * kSums + kBins] = bins[c].empty();
   }
   members.read_all();
+  for (WorkingSums& each : working) each.finish();
   return sums;
 }
 
 std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
-                                   const std::vector<ClusterMoments>& all_moments, Family family,
-                                   const Specification& specification, const Vocabulary& vocabulary) {
+                                   const std::vector<ClusterMoments>& moments, const std::vector<DoseModel>& doses,
+                                   const Specification& specification) {
+  const Index count = count_of(moments);
+  const std::vector<Subsample> members = members_of(sample, assignment);
+  const bool sampled = sample.count() < rows.source.count();
+  std::vector<PenalisedFit> fits(count);
+  std::vector<Estimate> estimates(count);
+  sample.runtime.parallel_for(count, [&](Index c) {
+    const double seen = members[c].weight();
+    const bool own = members[c].count() >= (sampled ? kLeastOwnRows : 1);
+    const double growth = sampled ? std::max(moments[c].size.weight / (own ? seen : sample.weight()), 1.0) : 1;
+    Surface surface = choose_surface(own ? members[c] : sample, growth, specification, doses[c]);
+    fits[c] = std::move(surface.fit);
+    fits[c].rows_per_weight = moments[c].size.effective / moments[c].size.weight;
+    fits[c].restart(true);
+
+    Cluster& cluster = estimates[c].cluster;
+    cluster.size = moments[c].size;
+    cluster.dose_percentiles = percentiles_of(moments[c].doses, fits[c].model.features);
+    if (!own) return;
+    const Array expected =
+        surface.expected_dose.size() > 0 ? surface.expected_dose : linear_expected_dose(members[c], doses[c]);
+    cluster.unsupported = unsupported_doses(members[c].column(kDose), expected, members[c].column(kWeight),
+                                            cluster.dose_percentiles[0], cluster.dose_percentiles[98]);
+  });
+
   OutcomePass pass;
   pass.assignment = assignment;
-  pass.doses = doses_of(rows, assignment, all_moments, family, specification.corrected_spread);
-  std::vector<Repertoire> repertoires;
-  std::vector<Curve> curves;
-  for (Index c = 0; c < count_of(all_moments); ++c) {
-    const ClusterMoments& moments = all_moments[c];
-    const DoseModel& dose = pass.doses[c];
-    const Standardisation expected = expected_dose(moments, dose);
-    repertoires.push_back(repertoire_of(specification, vocabulary, rows.scaling, moments, expected));
-    const double reach = kKnotReach * std::max(expected.scale, 0.01 * dose.resolution());
-    curves.push_back(
-        {.dose = dose,
-         .expected_knots = Vector::LinSpaced(kExpectedKnots, expected.centre - reach, expected.centre + reach)});
-    pass.terms.push_back(repertoires.back().all());
-    pass.bins.push_back(MomentBins::covering(expected.centre, expected.scale, moments.size.rows, dose.resolution()));
+  pass.doses = doses;
+  pass.outcome = rows.scaling.outcome;
+  for (Index c = 0; c < count; ++c) {
+    const Standardisation expected = expected_dose(moments[c], doses[c]);
+    const double reach = kKnotReach * std::max(expected.scale, 0.01 * doses[c].resolution());
+    estimates[c].cluster.curve = {
+        .dose = doses[c],
+        .expected_knots = Vector::LinSpaced(kExpectedKnots, expected.centre - reach, expected.centre + reach)};
+    pass.bins.push_back(
+        MomentBins::covering(expected.centre, expected.scale, moments[c].size.rows, doses[c].resolution()));
+    pass.tapers.push_back(fits[c].taper);
+    pass.with_units |= sample.table.units && !fits[c].priors.blocks.empty();
   }
-  if (rows.source.count() > kPilotAbove * sample.count()) narrow_by_pilot(sample, all_moments, repertoires, pass);
-  const Sums sums = rows.sum(pass);
-  std::vector<Estimate> estimates;
-  for (Index c = 0; c < count_of(all_moments); ++c) {
-    curves[c].expected = pass.bins[c].quadrature(sums[2 * c + 1]);
-    estimates.push_back(estimate_of(all_moments[c], repertoires[c], symmetric(sums[2 * c]), std::move(curves[c])));
+  Sums sums;
+  while (!std::ranges::all_of(fits, &PenalisedFit::done)) {
+    pass.models.clear();
+    for (const PenalisedFit& fit : fits) pass.models.push_back(fit.model);
+    sums = rows.sum(pass);
+    sample.runtime.parallel_for(count, [&](Index c) {
+      if (!fits[c].done()) fits[c].update(&sums[c * OutcomePass::kSums]);
+    });
   }
+
+  for (Index c = 0; c < count; ++c) {
+    const PenalisedFit& fit = fits[c];
+    const Matrix* own = &sums[c * OutcomePass::kSums];
+    Estimate& estimate = estimates[c];
+    estimate.cluster.model = fit.model;
+    estimate.cluster.noise = std::sqrt(fit.noise);
+    estimate.cluster.curve.expected = pass.bins[c].quadrature(own[OutcomePass::kBins]);
+    estimate.taper = fit.taper;
+    estimate.curvature = fit.gram.topLeftCorner(fit.ridge.size(), fit.ridge.size());
+    estimate.curvature.diagonal() += fit.ridge;
+    estimate.shrinkage = fit.shrinkage;
+    if (sampled) add_outline(fit, moments[c].size.weight, estimate);
+    if (specification.link == Link::kIdentity)
+      average_linearly(own[OutcomePass::kMultipliers] / own[OutcomePass::kMultipliers](0), estimate);
+  }
+  if (specification.link != Link::kIdentity) average_through_link(rows, assignment, moments, estimates);
   return estimates;
 }
 

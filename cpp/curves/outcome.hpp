@@ -1,43 +1,31 @@
 #pragma once
 
-#include "curves/curve.hpp"
-#include "curves/repertoire.hpp"
+#include "curves/cluster.hpp"
+#include "smoothing/surface.hpp"
 
 namespace cldrf {
 
-// The second pass over the clusters: the sums for every term that each outcome model might have.
+// A pass over the clusters for their outcome models.
 struct OutcomePass final : Pass {
   Assignment assignment;
   std::vector<DoseModel> doses;
-  std::vector<Terms> terms;
+  std::vector<OutcomeModel> models;
+  std::vector<Taper> tapers;
   std::vector<MomentBins> bins;
-  CLDRF_FIELDS(assignment, doses, terms, bins)
+  Standardisation outcome;
+  bool with_units = false;
+  CLDRF_FIELDS(assignment, doses, models, tapers, bins, outcome, with_units)
+
+  // Each cluster has its WorkingSums, then those of Split::multipliers, and the bins of its expected dose.
+  enum Sum { kMultipliers = WorkingSums::kSums, kBins, kSums };
 
   Sums sum(Blocks& blocks) const override;
+  bool by_unit() const override { return with_units; }
 };
 
-// One cluster's fitted models.
-struct Cluster {
-  ClusterSize size;
-  Vector dose_percentiles;  // the 1st to the 99th
-  Terms terms;
-  Vector coefficients;
-  double noise = 0;  // the residuals' deviation
-  Curve curve;
-  CLDRF_FIELDS(size, dose_percentiles, terms, coefficients, noise, curve)
-};
-
-// A cluster, and what its intervals need beside.
-struct Estimate {
-  Cluster cluster;
-  Matrix gram;      // of its terms
-  Matrix loadings;  // basis functions × terms: turns the outcome model's coefficients into the curve's
-  Vector bias;      // in the curve's coefficients, as far as a richer form reveals one
-  CLDRF_FIELDS(cluster, gram, loadings, bias)
-};
-
+// Each cluster's outcome model, and its average over the cluster's rows.
 std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
-                                   const std::vector<ClusterMoments>& all_moments, Family family,
-                                   const Specification& specification, const Vocabulary& vocabulary);
+                                   const std::vector<ClusterMoments>& moments, const std::vector<DoseModel>& doses,
+                                   const Specification& specification);
 
 }  // namespace cldrf

@@ -40,9 +40,12 @@ void add_sureness(const Block& block, const Strip& weight, Matrix& tenths) {
     tenths(std::min(static_cast<Index>(block[kShare][row] * kTenths), kTenths - 1)) += weight[row];
 }
 
+// None where the model holds the covariates themselves, as their placebo is then zero.
+Terms placebo_terms(const Cluster& cluster) { return cluster.model.uses(kCovariates) ? Terms{} : cluster.model.terms; }
+
 // The sums that regress each covariate on the outcome model's terms, and those terms' rise through the middle half of
 // the doses. It overwrites the block's dose.
-void add_placebo(const Cluster& cluster, Design& terms, Block& block, const Strip& weight, Matrix* own) {
+void add_placebo(const Cluster& cluster, ModelMatrix& terms, Block& block, const Strip& weight, Matrix* own) {
   add_gram(terms.build(), weight, block.rows, own[kTermGram]);
   add_cross(terms.columns(), dose_design(block), weight, block.rows, own[kTermCross]);
   const Vector& doses = cluster.dose_percentiles;
@@ -71,7 +74,7 @@ BalanceSums balance_of(const Matrix* own) {
 
 Sums BalancePass::sum(Blocks& blocks) const {
   Sums sums;
-  std::deque<Design> designs;
+  std::deque<ModelMatrix> designs;
   Members members(assignment, blocks, [&](Index c, Block& block) {
     Matrix* own = &sums[c * kBalanceSums];
     apply(clusters[c].curve.dose, block);
@@ -83,12 +86,13 @@ Sums BalancePass::sum(Blocks& blocks) const {
     own[kSquaredWeights](0) += (weight * block[kWeight] * inverse.square()).sum();
     add_sureness(block, weight, own[kSureness]);
     add_thirds(clusters[c], block, weight, own + kLowThird);
-    add_placebo(clusters[c], designs[c], block, weight, own);
+    if (!placebo_terms(clusters[c]).empty()) add_placebo(clusters[c], designs[c], block, weight, own);
   });
   const Index size = blocks.block().covariates + 2;
   const Matrix gram = Matrix::Zero(size, size), bins = Histogram::empty();
   for (Index c = 0; c < count_of(clusters); ++c) {
-    const Index terms = count_of(designs.emplace_back(clusters[c].terms, members.block(c)).columns());
+    const Index terms = count_of(
+        designs.emplace_back(clusters[c].model.features, placebo_terms(clusters[c]), members.block(c)).columns());
     sums.insert(sums.end(), {gram, gram, Matrix::Zero(1, 1), Matrix::Zero(kTenths, 1), Matrix::Zero(terms, terms),
                              Matrix::Zero(terms, size - 1), Matrix::Zero(terms, 1), bins, bins, bins});
   }

@@ -1,6 +1,7 @@
 #include "estimators/fittable.hpp"
 
 #include "algebra/least_squares.hpp"
+#include "membership/dosing.hpp"
 
 namespace cldrf {
 namespace {
@@ -8,7 +9,8 @@ namespace {
 void require_rows(const ClusterMoments& moments, const std::string& name, const Specification& specification) {
   const Cholesky factor(moments.gram);
   const Index terms = specification.powers ? count_of(*specification.powers) : 2, dose = moments.gram.rows() - 1;
-  const Index needed = specification.with_covariates ? dose + terms + 1 : std::max(dose, terms + 1) + 1;
+  const Index needed =
+      specification.adjustment != Adjustment::kThroughGps ? dose + terms + 1 : std::max(dose, terms + 1) + 1;
   // A covariate that is constant in the cluster costs it no row.
   const Index spared = moments.size.rows > factor.rank() + 0.5 ? dose + 1 - factor.rank() : 0;
   if (!(moments.size.rows > needed - spared - 1e-6)) {
@@ -27,6 +29,16 @@ void require_rows(const ClusterMoments& moments, const std::string& name, const 
 void require_fittable(const Clusters& clusters, const Specification& specification) {
   for (Index c = 0; c < count_of(clusters.moments); ++c)
     require_rows(clusters.moments[c], clusters.names[c], specification);
+}
+
+std::vector<DoseModel> dose_models_of(const Study& study, const Clusters& clusters, Family family, bool corrected) {
+  Sums grams;
+  std::vector<double> counts;
+  for (const ClusterMoments& moments : clusters.moments) {
+    grams.push_back(moments.gram);
+    if (corrected) counts.push_back(moments.size.rows);
+  }
+  return fit_doses(study.rows, clusters.assignment, family, grams, counts);
 }
 
 }  // namespace cldrf

@@ -1,4 +1,5 @@
-// The default: a regression of the outcome on the dose and the covariates.
+// The default: one penalised regression of the outcome on the dose and the covariates.
+#include "curves/outcome.hpp"
 #include "estimators/fittable.hpp"
 #include "pipeline/stages.hpp"
 
@@ -6,10 +7,10 @@ namespace cldrf {
 namespace {
 
 std::vector<Estimate> regression_curves(const Study& study, const Options& options, const Clusters& clusters) {
-  const Specification specification{options.powers};
+  const Specification specification{options.powers, options.adjustment, options.link};
   require_fittable(clusters, specification);
-  return fit_outcomes(study.rows, study.sample, clusters.assignment, clusters.moments, options.family, specification,
-                      vocabulary_of(study.sample));
+  return fit_outcomes(study.rows, study.sample, clusters.assignment, clusters.moments,
+                      dose_models_of(study, clusters, options.family, false), specification);
 }
 
 const Registered<CurveEstimator> kRegression("regression", regression_curves);

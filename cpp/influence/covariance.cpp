@@ -15,18 +15,18 @@ constexpr double kBoundsInErrors = 1.5;  // so a 95% interval reaches a little p
 // followed by changes of its curve's coordinates.
 Matrix bread_of(const Estimate& estimate, const Matrix& by_dose) {
   const Cluster& cluster = estimate.cluster;
-  const Layout at(cluster);
-  const Index terms = cluster.coefficients.size(), averages = cluster.curve.coefficients.size(),
+  const Layout at(estimate);
+  const Index terms = cluster.model.coefficients.size(), averages = cluster.curve.coefficients.size(),
               expected_knots = at.size - at.expected_knots;
   Matrix bread = Matrix::Zero(at.averages + cluster.curve.coordinates(), at.size);
   bread.topLeftCorner(at.outcome, at.outcome) = Cholesky(-by_dose.topRows(at.outcome)).inverse();
   const Matrix after_dose = Matrix::Identity(at.size, at.size) + product(by_dose, bread.topRows(at.outcome));
   bread.middleRows(at.outcome, terms) =
-      product(Cholesky(estimate.gram).inverse(), after_dose.middleRows(at.outcome, terms));
-  bread.middleRows(at.averages, averages) = product(estimate.loadings, bread.middleRows(at.outcome, terms));
-  Index equation = at.averages;
-  for (const Index function : averaged_basis(cluster))
-    bread.row(at.averages + function) += after_dose.row(equation++) / cluster.size.weight;
+      product(Cholesky(estimate.curvature).inverse(), after_dose.middleRows(at.outcome, terms));
+  bread.middleRows(at.averages, averages) =
+      product(estimate.averaging.by_model, bread.middleRows(at.outcome, terms)) +
+      product(estimate.averaging.by_averages, after_dose.middleRows(at.averages, at.expected_knots - at.averages)) /
+          cluster.size.weight;
   bread.middleRows(at.averages + averages, expected_knots) =
       after_dose.bottomRows(expected_knots) / cluster.size.weight;
   bread.bottomRows(1) = bread.row(at.spread);
@@ -34,9 +34,10 @@ Matrix bread_of(const Estimate& estimate, const Matrix& by_dose) {
 }
 
 // For each pair of profile bounds, the change in a cluster's equations at whichever extreme changes them more.
-Matrix shifts_at_bounds(const Cluster& cluster, const Matrix& by_bounds) {
+Matrix shifts_at_bounds(const Estimate& estimate, const Matrix& by_bounds) {
+  const Cluster& cluster = estimate.cluster;
   Matrix profile_bounds(by_bounds.rows(), by_bounds.cols() / 2);
-  const Index level = Layout(cluster).outcome;
+  const Index level = Layout(estimate).outcome;
   const auto change = [&](Index extreme) -> Vector {
     const double gained = by_bounds.col(extreme).tail(cluster.curve.expected_knots.size()).sum() / cluster.size.weight;
     return by_bounds.col(extreme) / (std::max(1 + gained, 0.05) * kBoundsInErrors);
@@ -67,6 +68,7 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
   InfluencePass pass;
   pass.assignment = assignment;
   pass.estimates = estimates;
+  pass.outcome = rows.scaling.outcome;
   pass.with_units = with_units;
   pass.thinned = !with_units && rows.source.count() > kUnthinnedRows;
   const Sums sums = rows.sum(pass);
@@ -78,8 +80,7 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
     breads.push_back(bread_of(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByDose)]));
     const Matrix& by_mixture = sums[pass.cluster_sum(c, InfluencePass::kByMixture)];
     through_mixture.push_back(by_mixture.size() > 0 ? product(by_mixture, inverse_information) : Matrix());
-    profile_bounds.push_back(
-        shifts_at_bounds(estimates[c].cluster, sums[pass.cluster_sum(c, InfluencePass::kByBounds)]));
+    profile_bounds.push_back(shifts_at_bounds(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByBounds)]));
   }
 
   Covariance covariance{.curves = std::vector<Matrix>(clusters * clusters),
@@ -92,13 +93,13 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
       if (sums[pass.meat(a, b)].size() == 0) continue;
       Matrix meat = few_units * meat_of(pass, sums, through_mixture, a, b);
       if (profile_bounds[a].size() > 0) meat += product(profile_bounds[a], profile_bounds[b].transpose());
+      const Vector& shrinkage = estimates[a].shrinkage;
+      if (a == b) meat.diagonal().segment(Layout(estimates[a]).outcome, shrinkage.size()) += shrinkage;
       const Matrix joint = product(product(breads[a], meat), breads[b].transpose());
       Matrix& curves = covariance.curves[a * clusters + b];
       curves =
           joint.bottomRightCorner(estimates[a].cluster.curve.coordinates(), estimates[b].cluster.curve.coordinates());
       if (a != b) continue;
-      const Vector& bias = estimates[a].bias;
-      curves.topLeftCorner(bias.size(), bias.size()) += product(bias, bias.transpose());
       covariance.coefficients.push_back(
           joint.topLeftCorner(joint.rows() - curves.rows(), joint.rows() - curves.rows()));
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "curves/outcome.hpp"
+#include "curves/cluster.hpp"
 
 namespace cldrf {
 
@@ -14,7 +14,7 @@ struct Covariance {
 };
 
 // The sandwich of all stages: the assignment, the dose model, the outcome model and the average over rows. To it come
-// the bias that a richer form reveals, and whatever the data leave open about rows at a point mass.
+// the smoothing's expected bias (Nychka 1988), and whatever the data leave open about rows at a point mass.
 Covariance covariance_of(const Rows& rows, const Assignment& assignment, const std::vector<Estimate>& estimates,
                          bool with_units);
 

@@ -1,39 +1,46 @@
 #pragma once
 
 #include "algebra/leverage.hpp"
-#include "curves/outcome.hpp"
+#include "curves/cluster.hpp"
+#include "curves/counterfactual.hpp"
 
 namespace cldrf {
-
-// The curve's basis functions whose coefficients are averages over the rows' covariates.
-Indices averaged_basis(const Cluster& cluster);
 
 // Where each of a cluster's estimating equations lies. They come in the order in which they are solved.
 struct Layout {
   Index spread, outcome, averages, expected_knots, size;  // the dose model's coefficients come first
 
-  explicit Layout(const Cluster& cluster);
+  explicit Layout(const Estimate& estimate);
 };
 
-// A cluster's estimating equations, row by row: weighted by membership, each adds up to zero at the estimate.
+// A cluster's estimating equations, row by row: weighted by membership, each adds up to zero at the estimate, or to
+// what the penalty takes.
 class Equations {
  public:
-  Equations(const Estimate& estimate, Block& block);
+  Equations(const Estimate& estimate, const Standardisation& outcome, Block& block);
 
-  // With the dose model's linear predictor and log spread moved by these amounts.
-  void evaluate(double shift, double stretch, Strips& out);
+  void evaluate(Strips& out) { evaluate(0, 0, true, out); }
+
+  // With the dose model's linear predictor and log spread moved by these amounts. Without a GPS in the outcome model,
+  // only the dose model's own equations matter, and `out` has no others.
+  void evaluate_moved(double shift, double stretch, Strips& out) { evaluate(shift, stretch, with_gps_, out); }
 
   // Each row's leverage at a weight of one, after evaluate().
-  Strip leverage() const { return leverage_(design_.columns()); }
+  Strip leverage() const { return working_weight_ * leverage_(terms_); }
 
  private:
-  const Cluster& cluster_;
+  void evaluate(double shift, double stretch, bool all, Strips& out);
+  void evaluate_averages(const DoseModel& dose, Strip* out);
+
+  const Estimate& estimate_;
+  Standardisation outcome_;
   Layout layout_;
   Block& block_;
-  Design design_, averaged_;
-  Indices averaged_basis_;
-  Matrix to_coefficient_;
+  Counterfactuals model_;
+  Columns terms_;
+  bool with_gps_;
   Leverage leverage_;
+  Strip working_weight_;
 };
 
 }  // namespace cldrf

@@ -20,7 +20,7 @@ class Tally {
         parts_(pass.parts()),
         sums_(pass.meat(pass.parts(), 0)),
         meat_(parts_, &sums_[pass.meat(0, 0)], pass.with_units) {
-    for (const Estimate& estimate : pass.estimates) equations_.emplace_back(estimate, block_);
+    for (const Estimate& estimate : pass.estimates) equations_.emplace_back(estimate, pass.outcome, block_);
   }
 
   void add(const Block& block, const Indices& active) {
@@ -53,12 +53,12 @@ class Tally {
   void add_cluster(Index c, const Strip& share, bool sure) {
     Strips& values = parts_[c];
     const Strip weight = block_[kWeight] * share;
-    equations_[c].evaluate(0, 0, values);
+    equations_[c].evaluate(values);
     const Strip inflation = hc2_factor(weight * equations_[c].leverage(), kMostLeverage);
     add_dose_slopes(c, weight * block_[kShare]);
     if (memberships_.step && !sure) add_mixture_slopes(c);
     if (!rivals_.empty()) add_profile_bounds(c, share);
-    const Layout layout(pass_.estimates[c].cluster);
+    const Layout layout(pass_.estimates[c]);
     for (Strip& value : values) value *= weight;
     for (Index j = layout.outcome; j < layout.averages; ++j) values[j] *= inflation;
   }
@@ -69,11 +69,11 @@ class Tally {
     Columns design = dose_design(block_);
     Matrix& slopes = sum(c, InfluencePass::kByDose, count_of(design) + 1);
     const double shift = kDoseStep * pass_.estimates[c].cluster.curve.dose.resolution();
-    equations_[c].evaluate(shift, 0, moved_);
-    for (Index j = 0; j < count_of(values); ++j) moved_[j] -= values[j];
+    equations_[c].evaluate_moved(shift, 0, moved_);
+    for (Index j = 0; j < count_of(moved_); ++j) moved_[j] -= values[j];
     add_cross(columns_of(moved_), design, weight / shift, block_.rows, slopes);
-    equations_[c].evaluate(0, kDoseStep, moved_);
-    for (Index j = 0; j < count_of(values); ++j)
+    equations_[c].evaluate_moved(0, kDoseStep, moved_);
+    for (Index j = 0; j < count_of(moved_); ++j)
       slopes(j, count_of(design)) += (weight * (moved_[j] - values[j])).sum() / kDoseStep;
   }
 
@@ -118,10 +118,11 @@ Sums InfluencePass::sum(Blocks& blocks) const {
   }
   batches.emplace_back(block, slots, [&](Block& kept) { tally.add(kept, every_part); });
   Memberships memberships(assignment, block);
-  Thinning thinning(estimates, block);
+  std::optional<Thinning> thinning;
+  if (thinned) thinning.emplace(estimates, outcome, block);
   while (blocks.next()) {
     const Strips& shares = memberships.update();
-    Strip copies = thinned ? thinning.copies(shares) : ones();
+    Strip copies = thinned ? thinning->copies(shares) : ones();
     for (Index c = 0; c + 1 < count_of(batches); ++c) {
       const Strip sure = (shares[c] >= 1 - kLeastMembership).select(copies, 0.0);
       batches[c].take(block, sure, 0);

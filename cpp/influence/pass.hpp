@@ -1,6 +1,6 @@
 #pragma once
 
-#include "curves/outcome.hpp"
+#include "curves/cluster.hpp"
 
 namespace cldrf {
 
@@ -9,9 +9,10 @@ namespace cldrf {
 struct InfluencePass final : Pass {
   Assignment assignment;
   std::vector<Estimate> estimates;
+  Standardisation outcome;
   bool with_units = false;
   bool thinned = false;
-  CLDRF_FIELDS(assignment, estimates, with_units, thinned)
+  CLDRF_FIELDS(assignment, estimates, outcome, with_units, thinned)
 
   // Each cluster's sums: how its equations move with the dose model, the mixture and each profile bound.
   enum ClusterSum { kByDose, kByMixture, kByBounds, kClusterSums };

@@ -15,33 +15,36 @@ Strip lottery(Index first) {
 
 }  // namespace
 
-Thinning::Thinning(const std::vector<Estimate>& estimates, Block& block) : estimates_(estimates), block_(block) {
+Thinning::Thinning(const std::vector<Estimate>& estimates, const Standardisation& outcome, Block& block)
+    : estimates_(estimates), outcome_(outcome), block_(block) {
   for (const Estimate& estimate : estimates) {
-    designs_.emplace_back(estimate.cluster.terms, block);
-    inverse_squares_.push_back(estimate.gram.diagonal().cwiseInverse());
+    outlines_.emplace_back(estimate.outline.features, estimate.outline.terms, block);
+    inverse_squares_.push_back((estimate.outline_squares.array() + 1e-100).inverse());
   }
 }
 
 [[gnu::flatten]] void Thinning::add_pull(Index c, const Strip& membership, Strip& pull) {
-  const Cluster& cluster = estimates_[c].cluster;
-  apply(cluster.curve.dose, block_);
-  const Columns& columns = designs_[c].build();
+  const Estimate& estimate = estimates_[c];
+  const OutcomeModel& outline = estimate.outline;
+  if (outline.uses(kGps)) apply(estimate.cluster.curve.dose, block_);
+  const Columns& columns = outlines_[c].build();
   const Vector& inverse_squares = inverse_squares_[c];
-  const double base = 0.3 / count_of(columns), precision = 1 / (count_of(columns) * square(cluster.noise) + 1e-100);
-  for (Index first = 0; first * kLanes < block_.rows; first += kAbreast) {
-    Lanes fitted[kAbreast] = {}, reach[kAbreast] = {};
+  Strip fitted, reach, mean, slope;
+  for (Index first = 0; first * kLanes < kBlockRows; first += kAbreast) {
+    Lanes sums[kAbreast] = {}, squares[kAbreast] = {};
     for (Index j = 0; j < count_of(columns); ++j) {
       abreast([&, values = lanes_of(*columns[j]) + first](int i) {
-        fitted[i] += cluster.coefficients[j] * values[i];
-        reach[i] += inverse_squares[j] * values[i] * values[i];
+        sums[i] += outline.coefficients[j] * values[i];
+        squares[i] += inverse_squares[j] * values[i] * values[i];
       });
     }
-    abreast([&](int i) {
-      const Lanes miss = lanes_of(block_[kOutcome])[first + i] - fitted[i];
-      lanes_of(pull)[first + i] +=
-          lanes_of(membership)[first + i] * (inverse_squares[0] + reach[i] * (base + miss * miss * precision));
-    });
+    abreast([&](int i) { lanes_of(fitted)[first + i] = sums[i], lanes_of(reach)[first + i] = squares[i]; });
   }
+  inverse_link(outline.link, fitted, mean, slope);
+  const Strip miss = response_of(outline.link, outcome_, block_[kOutcome]) - mean;
+  const double base = 0.3 / count_of(columns),
+               precision = 1 / (count_of(columns) * square(estimate.outline_noise) + 1e-100);
+  pull += membership * (inverse_squares[0] + reach * (base + miss.square() * precision));
 }
 
 Strip Thinning::copies(const Strips& memberships) {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "curves/outcome.hpp"
+#include "curves/cluster.hpp"
 
 namespace cldrf {
 
@@ -10,7 +10,7 @@ namespace cldrf {
 // to its pull on the estimates, so an outlier or a rare category is never missed.
 class Thinning {
  public:
-  Thinning(const std::vector<Estimate>& estimates, Block& block);
+  Thinning(const std::vector<Estimate>& estimates, const Standardisation& outcome, Block& block);
 
   // For how many rows each one stands: zero if it is left out.
   Strip copies(const Strips& memberships);
@@ -19,8 +19,9 @@ class Thinning {
   void add_pull(Index cluster, const Strip& membership, Strip& pull);
 
   const std::vector<Estimate>& estimates_;
+  Standardisation outcome_;
   Block& block_;
-  std::deque<Design> designs_;
+  std::deque<ModelMatrix> outlines_;
   std::vector<Vector> inverse_squares_;  // of each cluster's columns
 };
 

@@ -76,10 +76,11 @@ void Memberships::merge(const Strips& shares, Strips& clusters) const {
   }
 }
 
-Members::Members(const Assignment& assignment, Blocks& blocks, const Consumer& consumer)
+Members::Members(const Assignment& assignment, Blocks& blocks, const Consumer& consumer, Indices further)
     : blocks_(blocks), memberships_(assignment, blocks.block()) {
+  std::ranges::copy(data_slots(blocks.block()), std::back_inserter(further));
   for (Index cluster = 0; cluster < assignment.clusters(); ++cluster) {
-    batches_.emplace_back(blocks.block(), data_slots(blocks.block()), [=](Block& block) { consumer(cluster, block); });
+    batches_.emplace_back(blocks.block(), further, [=](Block& block) { consumer(cluster, block); });
   }
 }
 

@@ -56,7 +56,8 @@ class Members {
  public:
   using Consumer = std::function<void(Index cluster, Block&)>;
 
-  Members(const Assignment& assignment, Blocks& blocks, const Consumer& consumer);
+  // The batches carry the rows' data, and any `further` slots.
+  Members(const Assignment& assignment, Blocks& blocks, const Consumer& consumer, Indices further = {});
 
   Block& block(Index cluster) { return batches_[cluster].block(); }
   void read_all();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/summary.hpp"
+#include "smoothing/surface.hpp"
 
 namespace cldrf {
 
@@ -11,11 +12,13 @@ struct Options {
   std::vector<std::string> groups;            // names, if the rows' labels or memberships are known groups
   Index start = 0;                            // the number of labels, if they are a start
   std::optional<std::vector<Powers>> powers;  // fixes the outcome model's terms in the dose and the GPS
+  Adjustment adjustment = Adjustment::kFlexible;
+  Link link = Link::kIdentity;
   Limits limits;
   std::uint64_t seed = 0;
   Family family = Family::kNormal;
   std::optional<Summary> earlier;  // of the same rows: its scaling, assignment and selection are taken over
-  CLDRF_FIELDS(clusterer, estimator, allowed, groups, start, powers, limits, seed, family, earlier)
+  CLDRF_FIELDS(clusterer, estimator, allowed, groups, start, powers, adjustment, link, limits, seed, family, earlier)
 };
 
 // The data of one analysis.

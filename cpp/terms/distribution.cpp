@@ -19,6 +19,18 @@ Distribution::Distribution(const Array& values) {
   }
 }
 
+Distribution::Distribution(const Array& values, const Array& weights) {
+  std::vector<std::pair<double, double>> sorted(values.size());
+  for (Index i = 0; i < values.size(); ++i) sorted[i] = {values[i], weights[i]};
+  std::ranges::sort(sorted, {}, &std::pair<double, double>::first);
+  double total = 0;
+  for (const auto& [value, weight] : sorted) {
+    if (!(weight > 0)) continue;
+    if (values_.empty() || value != values_.back()) values_.push_back(value), cumulative_.emplace_back();
+    cumulative_.back() = total += weight;
+  }
+}
+
 Distribution::Distribution(const Matrix& histogram) {
   double total = 0;
   for (Index bin = 0; bin < histogram.cols(); ++bin) {
@@ -37,8 +49,7 @@ Distribution Distribution::flattened(double most) const {
   Distribution flat = *this;
   double total = 0;
   for (Index i = 0; i < count_of(values_); ++i) {
-    flat.cumulative_[i] = total +=
-        std::min(cumulative_[i] - (i > 0 ? cumulative_[i - 1] : 0), most * cumulative_.back());
+    flat.cumulative_[i] = total += std::min(weight_of(i), most * weight());
   }
   return flat;
 }

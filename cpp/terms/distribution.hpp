@@ -11,10 +11,15 @@ class Distribution {
   // From a sample's values.
   explicit Distribution(const Array& values);
 
+  Distribution(const Array& values, const Array& weights);
   // From the sums of a Histogram.
   explicit Distribution(const Matrix& histogram);
 
   double quantile(double share) const;
+  // The distinct values in rising order, and the weight of each.
+  const std::vector<double>& values() const { return values_; }
+  double weight_of(Index i) const { return cumulative_[i] - (i > 0 ? cumulative_[i - 1] : 0); }
+  double weight() const { return cumulative_.back(); }
 
   // The same values, none with more than this share of the weight: knots must not all fall on one common value.
   Distribution flattened(double most) const;

@@ -5,7 +5,9 @@
 namespace cldrf {
 namespace {
 
-bool is_plain(const Factor& factor) { return factor.slot == kNoSlot || (factor.power == 1 && factor.origin == 0); }
+bool is_plain(const Factor& factor) {
+  return factor.slot == kNoSlot || factor.feature >= 0 || (factor.power == 1 && factor.origin == 0);
+}
 
 }  // namespace
 
@@ -56,7 +58,7 @@ Terms joined(Terms first, const Terms& second) {
   return first;
 }
 
-Design::Design(const Terms& terms, const Block& block) : block_(block) {
+Design::Design(const Terms& terms, const Block& block, std::span<const Strips> derived) : block_(block) {
   Index products = 0;
   for (const Term& term : terms) {
     if (!is_plain(term.first)) include(term.first, factors_);
@@ -66,6 +68,7 @@ Design::Design(const Terms& terms, const Block& block) : block_(block) {
   computed_ = zero_strips(count_of(factors_) + products);
   const auto strip_of = [&](const Factor& factor) {
     if (factor.slot == kNoSlot) return &ones();
+    if (factor.feature >= 0) return &derived[factor.feature][factor.column];
     return is_plain(factor) ? &block[factor.slot] : &std::as_const(computed_)[place_of(factor, factors_)];
   };
   columns_.reserve(terms.size());

@@ -10,13 +10,15 @@
 namespace cldrf {
 
 // A function of one slot: (value - origin)^power up to the cube, or with no power a natural cubic spline that is zero
-// below its first knot and straight above its last. With no slot it is one.
+// below its first knot and straight above its last. With no slot it is one. With a feature, it is that
+// feature's `column`, and the slot only says whether that depends on the dose.
 struct Factor {
   Index slot = kNoSlot;
   int power = 1;
   double origin = 0;
   std::array<double, 3> knots{};
-  CLDRF_FIELDS(slot, power, origin, knots)
+  Index feature = -1, column = 0;
+  CLDRF_FIELDS(slot, power, origin, knots, feature, column)
 
   bool operator==(const Factor&) const = default;
   void evaluate(const Strip& values, Strip& out, Index rows = kBlockRows) const;
@@ -52,7 +54,8 @@ Terms joined(Terms first, const Terms& second);
 // Builds terms' columns for one block. Each distinct factor is computed once, and a plain slot is not copied.
 class Design {
  public:
-  Design(const Terms& terms, const Block& block);
+  // `derived` holds the columns of each feature that the terms use.
+  Design(const Terms& terms, const Block& block, std::span<const Strips> derived = {});
   Design(const Design&) = delete;
 
   // Brings the columns up to date with the block.

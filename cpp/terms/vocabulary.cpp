@@ -64,6 +64,21 @@ Promise promise_of(const Subsample& sample) {
   return {scores.array().square() / (variances.array() + 1e-300), cubes.square() / (cube_variances + 1e-300)};
 }
 
+// Every product of a term from each, and their average promise.
+std::pair<double, Terms> crossed(const Terms& earlier, const Terms& later, const Promise& promise) {
+  const auto index = [](const Term& term) { return term.first.slot == kDose ? 0 : term.first.slot - kCovariates + 1; };
+  std::pair<double, Terms> products;
+  for (const Term& a : earlier) {
+    for (const Term& b : later) {
+      products.first += promise.products(index(b), index(a)) / (earlier.size() * later.size());
+      products.second.push_back({a.first, b.first});
+    }
+  }
+  return products;
+}
+
+}  // namespace
+
 // A category's indicators go together, or the answer would depend on which level is the reference. They are known,
 // however they were made, as neighbours of which no row has two.
 std::vector<Terms> variables_of(const Subsample& sample) {
@@ -82,21 +97,6 @@ std::vector<Terms> variables_of(const Subsample& sample) {
   std::erase_if(variables, [](const Terms& terms) { return count_of(terms) > kWidestRung; });
   return variables;
 }
-
-// Every product of a term from each, and their average promise.
-std::pair<double, Terms> crossed(const Terms& earlier, const Terms& later, const Promise& promise) {
-  const auto index = [](const Term& term) { return term.first.slot == kDose ? 0 : term.first.slot - kCovariates + 1; };
-  std::pair<double, Terms> products;
-  for (const Term& a : earlier) {
-    for (const Term& b : later) {
-      products.first += promise.products(index(b), index(a)) / (earlier.size() * later.size());
-      products.second.push_back({a.first, b.first});
-    }
-  }
-  return products;
-}
-
-}  // namespace
 
 Vocabulary vocabulary_of(const Subsample& sample) {
   const auto& covariates = sample.scaling.covariates;

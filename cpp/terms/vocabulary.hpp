@@ -13,6 +13,9 @@ struct Vocabulary {
   Indices curved;                  // the slots of the covariates that may bend
 };
 
+// The linear terms of each covariate, with a category's indicators together. A category of many levels is left out.
+std::vector<Terms> variables_of(const Subsample& sample);
+
 Vocabulary vocabulary_of(const Subsample& sample);
 
 }  // namespace cldrf

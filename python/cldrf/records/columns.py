@@ -1,12 +1,15 @@
 """Standardised variables, and the columns of a regression on them: cpp/rows, cpp/terms and cpp/dose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+import numpy as np
 
 from cldrf.data.sample import Floats
 
 NO_SLOT = -1
+FeatureKind = Literal["index", "spline", "ramps", "jumps", "random_levels"]
 Family = Literal["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial"]
 
 
@@ -47,9 +50,13 @@ class Factor:
     power: int = 1
     origin: float = 0.0
     knots: Sequence[float] = (0.0, 0.0, 0.0)
+    feature: int = -1
+    column: int = 0
 
     @property
     def kind(self) -> str:
+        if self.feature >= 0:
+            return "feature"
         return "constant" if self.slot == NO_SLOT else "power" if self.power else "spline"
 
 
@@ -57,6 +64,25 @@ class Factor:
 class Term:
     first: Factor = Factor()
     second: Factor = Factor()
+
+
+@dataclass(frozen=True, eq=False)
+class RankScale:
+    intercept: float = 0.0
+    slope: float = 1.0
+    step: float = 0.0
+    centres: Floats = field(default_factory=lambda: np.empty(0))
+    widths: Floats = field(default_factory=lambda: np.empty(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    kind: FeatureKind
+    terms: Sequence[Term]
+    weights: Floats
+    values: Floats = field(default_factory=lambda: np.empty(0))
+    scale: RankScale = RankScale()
+    trends: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
 
 @dataclass(frozen=True, eq=False)

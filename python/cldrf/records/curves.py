@@ -1,10 +1,24 @@
 """Each cluster's outcome model and curve, their covariance and their checks: cpp/curves to cpp/diagnostics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
 
 from cldrf.data.sample import Floats
-from cldrf.records.columns import DoseModel, Factor, Term
+from cldrf.records.columns import DoseModel, Factor, Feature, Term
+
+Link = Literal["identity", "log", "logit"]
+Adjustment = Literal["flexible", "linear", "through_gps"]
+
+
+@dataclass(frozen=True, eq=False)
+class OutcomeModel:
+    terms: Sequence[Term]
+    coefficients: Floats
+    features: Sequence[Feature] = ()
+    link: Link = "identity"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +40,9 @@ class Curve:
     dose: DoseModel
     expected: Quadrature
     expected_knots: Floats
+    link: Link = "identity"
+    nodes: Floats = field(default_factory=lambda: np.empty(0))
+    features: Sequence[Feature] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +58,10 @@ class ClusterSize:
 class Cluster:
     size: ClusterSize
     dose_percentiles: Floats
-    terms: Sequence[Term]
-    coefficients: Floats
+    model: OutcomeModel
     noise: float
     curve: Curve
+    unsupported: Sequence[Sequence[float]] = ()
 
 
 @dataclass(frozen=True, eq=False)

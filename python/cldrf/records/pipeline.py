@@ -7,7 +7,7 @@ from typing import Literal
 from cldrf.data.sample import Floats
 from cldrf.records.clustering import Assignment, PaperModel
 from cldrf.records.columns import Family, Scaling
-from cldrf.records.curves import Cluster, Covariance
+from cldrf.records.curves import Adjustment, Cluster, Covariance, Link
 
 Ending = Literal["converged", "max_iter", "cycled", "collapsed"]
 
@@ -52,6 +52,8 @@ class Options:
     groups: Sequence[str] = ()
     start: int = 0
     powers: Sequence[tuple[int, int]] | None = None
+    adjustment: Adjustment = "flexible"
+    link: Link = "identity"
     limits: Limits = Limits()
     seed: int = 0
     family: Family = "normal"

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "rows/subsample.hpp"
+#include "smoothing/families.hpp"
+
+namespace cldrf {
+
+// The blocks in the covariates that are worth a place in a regression of the outcome or of the dose. Among many
+// covariates, those are the ones that the residuals of linear regressions favour.
+class CovariateBlocks {
+ public:
+  // `rows` is their effective number.
+  CovariateBlocks(const Subsample& sample, double rows, Features& features);
+
+  // Squares, splines, products and surfaces.
+  void add_effects(PenalisedFit& fit) const;
+  // Products with the dose's `line` and with its `bends`.
+  void add_modifiers(const Basis& line, const Basis& bends, PenalisedFit& fit) const;
+
+ private:
+  struct Screened {
+    std::vector<Basis> first, second;
+    double selection = 1;
+  };
+
+  void add(BlockKind kind, const Screened& screened, PenalisedFit& fit) const;
+
+  Screened squares_, bends_, products_, surfaces_, modifiers_, curved_modifiers_;
+};
+
+}  // namespace cldrf

@@ -1,0 +1,77 @@
+#include "smoothing/dose.hpp"
+
+#include "smoothing/tune.hpp"
+
+namespace cldrf {
+namespace {
+
+constexpr Index kFewDoses = 12;
+// A point mass holds this share of the rows, and this many times its neighbour's.
+constexpr double kLeastMassAtEnd = 0.02, kMassOverNeighbour = 3;
+// A shared dose has this many rows and this share of them.
+constexpr double kLeastSharingRows = 5, kLeastSharingShare = 0.003;
+constexpr Index kMostSharedDoses = 100;
+const double kDoseRankShare = tune("doserank", 0.85), kCoarseRankShare = tune("coarserank", 0.5);
+const double kTaperReach = tune("reach", 0.25);  // in ranges of the supported doses
+
+std::vector<double> masses_at_ends(const Distribution& doses, double row) {
+  std::vector<double> masses;
+  const Index last = count_of(doses.values()) - 1;
+  for (const auto& [end, next] : {std::pair<Index, Index>{0, 1}, {last, last - 1}}) {
+    if (doses.weight_of(end) > std::max({kLeastMassAtEnd * doses.weight(), kMassOverNeighbour * doses.weight_of(next),
+                                         kLeastSharingRows * row}))
+      masses.push_back(doses.values()[end]);
+  }
+  return masses;
+}
+
+std::vector<double> shared_doses(const Array& doses) {
+  const Distribution counts(doses);
+  Indices order = up_to(count_of(counts.values()));
+  std::erase_if(order, [&](Index i) {
+    return counts.weight_of(i) < std::max(kLeastSharingRows, kLeastSharingShare * doses.size());
+  });
+  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return counts.weight_of(i); });
+  std::vector<double> values;
+  for (Index i = 0; i < std::min(count_of(order), kMostSharedDoses); ++i) values.push_back(counts.values()[order[i]]);
+  return values;
+}
+
+}  // namespace
+
+DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features) {
+  Observed dose({kDose}, doses, weights);
+  line = dose.power(1);
+  if (dose.distinct() > kFewDoses) {
+    std::vector<double> masses = masses_at_ends(dose.distribution(), weights.square().sum() / weights.sum()),
+                        shared = shared_doses(doses);
+    std::erase_if(shared, [&](double value) { return place_of(value, masses) >= 0; });
+    jumps_ = dose.indicators(FeatureKind::kJumps, masses, features);
+    random_levels_ = dose.indicators(FeatureKind::kRandomLevels, shared, features);
+    dose.ignore(masses);
+
+    const Index size = std::clamp<Index>(tune("dosesize", 1) * std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
+    by_rank_ = dose.spline(size, kDoseRankShare, false, features);
+    by_value_ = {dose.power(2), dose.spline(tune("ownsize", 0.7) * size, 0, false, features)};
+    if (tune("cube", 0)) by_value_.push_back(dose.power(3));
+    coarse = dose.spline(std::max<Index>(tune("coarsesize", 0.3) * size, 3), kCoarseRankShare, false, features);
+    for (const Factor& jump : jumps_.factors)
+      coarse.factors.insert(coarse.factors.begin(), jump), coarse.shapes.insert(coarse.shapes.begin(), 1);
+  } else {
+    coarse = by_rank_ = dose.ramps(features);
+  }
+}
+
+void DoseBlocks::add_to(PenalisedFit& fit) const {
+  for (const Factor& jump : jumps_.factors) fit.add_free({jump});
+  add_block(BlockKind::kRankBend, product_of(by_rank_), fit);
+  for (const Basis& basis : by_value_) add_block(BlockKind::kDoseBend, product_of(basis), fit);
+  add_block(BlockKind::kSharedDoses, product_of(random_levels_), fit);
+}
+
+Taper taper_for(const Distribution& doses) {
+  const double low = doses.quantile(tune("taper", 0.01)), high = doses.quantile(1 - tune("taper", 0.01));
+  return {low, high, high > low ? 1 / (kTaperReach * (high - low)) : 0};
+}
+
+}  // namespace cldrf

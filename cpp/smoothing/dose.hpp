@@ -1,0 +1,26 @@
+#pragma once
+
+#include "smoothing/families.hpp"
+
+namespace cldrf {
+
+// The blocks in the dose alone, for doses as they come: continuous, with a mass at either end, on values that many rows
+// share, or on a few values only.
+class DoseBlocks {
+ public:
+  // `rows` is the effective number of the rows that will be fitted, of which these may be a sample.
+  DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features);
+
+  void add_to(PenalisedFit& fit) const;
+
+  // For products with other variables: the centred dose, and a few of its bends.
+  Basis line, coarse;
+
+ private:
+  Basis jumps_, random_levels_, by_rank_;
+  std::vector<Basis> by_value_;
+};
+
+Taper taper_for(const Distribution& doses);
+
+}  // namespace cldrf

@@ -1,0 +1,134 @@
+#include "smoothing/evidence.hpp"
+
+#include "algebra/least_squares.hpp"
+#include "smoothing/tune.hpp"
+
+namespace cldrf {
+namespace {
+
+// A block leaves its family's variance only on this much more evidence, so that chance singles out few.
+const double kSparsity = tune("sparsity", 2);
+const double kNegligible = tune("negligible", 0.02);  // a column's prior variance, over that of its estimate
+constexpr double kMostVariance = 1e7, kLeastVariance = 1e-14;
+constexpr double kLongestStep = 3;              // in the log of a variance
+const double kSettled = tune("settled", 0.02);  // the gain in log-likelihood that all steps together promise
+
+// The penalised columns and the response, once the free columns are regressed out.
+struct Reduced {
+  Indices columns;
+  Matrix gram;
+  double rows;
+};
+
+Reduced reduced(const Matrix& gram, double rows, const Priors& priors) {
+  Indices free, rest;
+  for (Index j = 0; j < count_of(priors.columns); ++j)
+    (priors.columns[j].block == Priors::kFree ? free : rest).push_back(j);
+  rest.push_back(gram.rows() - 1);
+  const Cholesky factor(submatrix(gram, free));
+  Matrix cross(count_of(free), count_of(rest));
+  for (Index j = 0; j < cross.cols(); ++j) {
+    for (Index i = 0; i < cross.rows(); ++i) cross(i, j) = gram(free[i], rest[j]);
+    cross.col(j) = factor.whiten(cross.col(j));
+  }
+  Reduced part{rest, submatrix(gram, rest) - product(cross.transpose(), cross), rows - factor.rank()};
+  part.columns.pop_back();
+  return part;
+}
+
+// The two sides of the evidence's derivative by each column's variance. They balance at the maximum.
+struct Balance {
+  Vector gain, cost;
+  double noise;
+};
+
+// Columns with a negligible variance stay out of the factorisation, which is most of the work.
+Balance balance_at(const Reduced& part, const Vector& variances, std::optional<double> noise, double least_squares) {
+  const Index size = variances.size();
+  Indices active;
+  for (Index j = 0; j < size; ++j) {
+    if (variances[j] * part.gram(j, j) > kNegligible) active.push_back(j);
+  }
+  Matrix precision = submatrix(part.gram, active);
+  Vector cross(count_of(active));
+  for (Index i = 0; i < cross.size(); ++i)
+    precision(i, i) += 1 / variances[active[i]], cross[i] = part.gram(active[i], size);
+  const Cholesky factor(std::move(precision), 1e-15);
+  const Vector coefficients = factor.solve(cross), posterior = factor.inverse_diagonal();
+
+  Vector scores = part.gram.col(size).head(size), cost = part.gram.diagonal().head(size).cwiseMax(0);
+  double freedom = 0, squares = part.gram(size, size);
+  for (Index i = 0; i < cross.size(); ++i) scores -= coefficients[i] * part.gram.col(active[i]).head(size);
+  for (Index i = 0; i < cross.size(); ++i) {
+    const double variance = variances[active[i]], spent = std::max(1 - posterior[i] / variance, 0.0);
+    scores[active[i]] = coefficients[i] / variance;
+    cost[active[i]] = spent / variance;
+    freedom += spent;
+    squares -= coefficients[i] * (cross[i] + coefficients[i] / variance);
+  }
+  const double variance = noise.value_or(std::max(squares, least_squares) / std::max(part.rows - freedom, 1.0));
+  return {scores.cwiseAbs2() / variance, cost, variance};
+}
+
+// One variance's progress. Plain steps crawl, above all towards zero, so they lengthen while they keep their direction.
+class Stride {
+ public:
+  // Returns about what the step adds to the log-likelihood.
+  double step(double gain, double cost, double& variance) {
+    if (variance == 0) return 0;
+    const double move = std::log((gain + 1e-200) / (cost + 1e-200)), before = variance;
+    length_ =
+        move * last_ > 0 ? std::min(length_ * tune("lengthen", 1.5), tune("longest", 8)) : std::max(length_ / 3, 1.0);
+    last_ = move;
+    variance = std::clamp(variance * std::exp(std::clamp(length_ * move, -kLongestStep, kLongestStep)), kLeastVariance,
+                          kMostVariance);
+    return (gain - cost) * (variance - before) / 2;
+  }
+
+ private:
+  double length_ = 1, last_ = 0;
+};
+
+}  // namespace
+
+double Priors::variance(Index column) const {
+  const Block& block = blocks[columns[column].block];
+  return columns[column].shape * (block.variance + families[block.family].variance);
+}
+
+Evidence maximise_evidence(const Matrix& gram, double rows, std::optional<double> noise, Index steps, Priors& priors) {
+  const Reduced part = reduced(gram, rows, priors);
+  const Index size = count_of(part.columns), blocks = count_of(priors.blocks), families = count_of(priors.families);
+  const double least_squares = 1e-13 * gram(gram.rows() - 1, gram.rows() - 1) + 1e-100;
+  Evidence evidence{0, Vector::Zero(gram.rows() - 1)};
+  for (Index j = 0; j < size; ++j) evidence.information[part.columns[j]] = part.gram(j, j);
+
+  std::vector<Stride> strides(blocks + families);
+  Vector variances(size);
+  for (Index step = 0;; ++step) {
+    for (Index j = 0; j < size; ++j) variances[j] = priors.variance(part.columns[j]);
+    const Balance balance = balance_at(part, variances, noise, least_squares);
+    evidence.noise = balance.noise;
+    if (step == steps) return evidence;
+
+    Vector gain = Vector::Zero(blocks + families), cost = gain;
+    for (Index j = 0; j < size; ++j) {
+      const auto [block, shape] = priors.columns[part.columns[j]];
+      for (const Index at : {block, blocks + priors.blocks[block].family})
+        gain[at] += shape * balance.gain[j], cost[at] += shape * balance.cost[j];
+    }
+    double promised = 0;
+    for (Index b = 0; b < blocks; ++b) {
+      double& variance = priors.blocks[b].variance;
+      const Priors::Family& family = priors.families[priors.blocks[b].family];
+      const double caution = family.selection + (family.variance > 0 ? kSparsity : tune("alone", 0));
+      if (cost[b] > 0) promised += strides[b].step(gain[b] + family.least_gain / variance, caution * cost[b], variance);
+    }
+    for (Index f = 0, at = blocks; f < families; ++f, ++at)
+      promised += strides[at].step(gain[at], (priors.families[f].selection + tune("basecost", 0)) * cost[at],
+                                   priors.families[f].variance);
+    if (promised < kSettled) return evidence;
+  }
+}
+
+}  // namespace cldrf

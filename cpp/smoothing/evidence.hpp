@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include "base/types.hpp"
+
+namespace cldrf {
+
+// The normal priors of a regression's coefficients, with variances in multiples of the noise's. Columns come in blocks,
+// and blocks in families. A column's variance is its shape times the sum of its block's variance and its family's.
+struct Priors {
+  static constexpr Index kFree = -1;
+
+  struct Family {
+    double variance = 0;    // it stays zero if it starts so, and the blocks then share nothing
+    double selection = 1;   // the mean squared score that screening gives its columns by chance
+    double least_gain = 0;  // keeps a block's variance off zero, where intervals would be too short
+  };
+  struct Block {
+    Index family;
+    double variance;
+  };
+  struct Column {
+    Index block = kFree;
+    double shape = 0;
+  };
+
+  std::vector<Family> families;
+  std::vector<Block> blocks;
+  std::vector<Column> columns;
+
+  // Of a column that is not free.
+  double variance(Index column) const;
+};
+
+struct Evidence {
+  double noise;        // its variance
+  Vector information;  // each column's sum of squares that the free ones leave
+};
+
+// Moves the variances towards the maximum of the marginal likelihood, by fixed-point steps (MacKay 1992; Wood and
+// Fasiolo 2017). `gram` has the response last, and counts as `rows` rows. The noise is estimated too, unless it is
+// given.
+Evidence maximise_evidence(const Matrix& gram, double rows, std::optional<double> noise, Index steps, Priors& priors);
+
+}  // namespace cldrf

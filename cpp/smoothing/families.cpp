@@ -1,0 +1,22 @@
+#include "smoothing/families.hpp"
+
+#include "smoothing/tune.hpp"
+
+namespace cldrf {
+
+std::vector<Priors::Family> families_of_kinds() {
+  std::vector<Priors::Family> families(static_cast<Index>(BlockKind::kCount));
+  const auto of = [&](BlockKind kind) -> Priors::Family& { return families[static_cast<Index>(kind)]; };
+  // Where there is a block for each covariate, they share a variance, so that many small effects are found together.
+  for (Index kind = static_cast<Index>(BlockKind::kSquare); kind < count_of(families); ++kind)
+    families[kind].variance = tune("base", 0.005);
+  of(BlockKind::kRankBend).least_gain = tune("kept", 0.5);
+  of(BlockKind::kDoseBend).selection = tune("dosecost", 1);
+  of(BlockKind::kAlongExpected).selection = tune("expcost", 1);
+  of(BlockKind::kAlongExpected).least_gain = tune("expkept", 0);
+  of(BlockKind::kAlongOutcome).selection = tune("outcost", 1);
+  of(BlockKind::kGps).selection = tune("gpscost", 3);
+  return families;
+}
+
+}  // namespace cldrf

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "smoothing/basis.hpp"
+#include "smoothing/fit.hpp"
+
+namespace cldrf {
+
+// The kinds of penalised block. Those up to kLastOfTheCurve shape the curve directly.
+enum class BlockKind {
+  kDoseBend,       // a power of the dose, or its spline on its own scale
+  kRankBend,       // its spline on the rank scale
+  kAlongExpected,  // bends along the expected dose, and its products with the dose
+  kLastOfTheCurve = kAlongExpected,
+  kAlongOutcome,  // the same along the expected outcome
+  kGps,
+  kSharedDoses,
+  kSquare,
+  kBend,
+  kProduct,
+  kSurface,
+  kModifier,
+  kCurvedModifier,
+  kCount
+};
+
+// The kinds as families, before any data.
+std::vector<Priors::Family> families_of_kinds();
+
+inline void add_block(BlockKind kind, const Product& block, PenalisedFit& fit) {
+  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes);
+}
+
+}  // namespace cldrf

@@ -1,0 +1,152 @@
+#include "smoothing/fit.hpp"
+
+#include "algebra/least_squares.hpp"
+#include "smoothing/tune.hpp"
+
+namespace cldrf {
+namespace {
+
+const double kFirstVariance = tune("first", 0.05);
+const Index kEvidenceSteps = tune("steps", 25), kStepsBetweenUpdates = 6;
+constexpr Index kMostChoices = 15;                             // of the variances, after which they stay
+constexpr double kRoughlySettled = 1, kExactlySettled = 1e-6;  // a step's squared length, in standard errors
+
+// With a random level for each unit, what lies between the units' means counts for only this share. It is the ratio of
+// the residuals' variance within the units to that between them, at the fit that the present share and ridge give.
+double share_between_units(const Matrix& gram, const Matrix& between, double rows, double units, const Vector& ridge,
+                           double share) {
+  const Index size = ridge.size();
+  Matrix weighted = gram - (1 - share) * between;
+  weighted.diagonal().head(size) += ridge;
+  const Matrix inverse = Cholesky(weighted.topLeftCorner(size, size)).inverse();
+  Vector to_residual = Vector::Ones(size + 1);
+  to_residual.head(size) = -product(inverse, weighted.col(size).head(size));
+  const auto variance = [&](const Matrix& part, double count, double weight) {
+    const double spent = weight * inverse.cwiseProduct(part.topLeftCorner(size, size)).sum();
+    return count - spent > 0.5 ? std::max(to_residual.dot(product(part, to_residual).col(0)), 0.0) / (count - spent)
+                               : 0;
+  };
+  const double within = variance(gram - between, rows - units, 1), among = variance(between, units, share);
+  return within > 0 && among > within ? std::max(within / among, 1e-8) : 1;
+}
+
+}  // namespace
+
+void PenalisedFit::add(const Term& term, const Priors::Column& prior) {
+  model.terms.push_back(term);
+  priors.columns.push_back(prior);
+  model.coefficients.conservativeResize(count_of(model.terms));
+  model.coefficients.tail(1).setZero();
+}
+
+void PenalisedFit::add_free(const Term& term) {
+  if (place_of(term, model.terms) < 0) add(term, {});
+}
+
+void PenalisedFit::add_block(Index family, const Terms& terms, const std::vector<double>& shapes) {
+  if (terms.empty()) return;
+  for (Index j = 0; j < count_of(terms); ++j) add(terms[j], {count_of(priors.blocks), shapes[j]});
+  priors.blocks.push_back(
+      {family, priors.families[family].variance > 0 ? kFirstVariance * tune("ownfirst", 0.2) : kFirstVariance});
+}
+
+void PenalisedFit::restart(bool exactly) { newton_.reset(), updates_ = 0, exactly_ = exactly, done_ = false; }
+
+// So that at a variance of one, a block's part of the outcome is as large as the noise.
+void PenalisedFit::normalise_new_blocks(const Matrix& counted, double rows) {
+  std::vector<double> sizes(priors.blocks.size(), 1e-100);
+  for (Index j = 0; j < count_of(priors.columns); ++j) {
+    const auto [block, shape] = priors.columns[j];
+    const double squares = counted(j, j) - square(counted(j, 0)) / counted(0, 0);
+    if (block >= normalised_) sizes[block] += shape * std::max(squares, 1e-12 * counted(0, 0)) / rows;
+  }
+  for (Priors::Column& column : priors.columns) {
+    if (column.block >= normalised_) column.shape /= sizes[column.block];
+  }
+  normalised_ = count_of(priors.blocks);
+}
+
+// The variances are chosen with a random level for each unit. The coefficients are then fitted without, so a column's
+// ridge grows by its design effect.
+void PenalisedFit::choose_variances(const Matrix* sums) {
+  const Matrix& totals = sums[WorkingSums::kTotals];
+  const Index size = count_of(model.terms),
+              steps = model.link == Link::kIdentity ? kEvidenceSteps : kStepsBetweenUpdates;
+  const double rows = totals(WorkingSums::kWeight) * rows_per_weight;
+  const Matrix whole = gram * rows_per_weight;
+  normalise_new_blocks(whole, rows);
+  std::optional<double> dispersion;
+  if (model.link != Link::kIdentity)
+    dispersion = totals(WorkingSums::kSquares) / totals(WorkingSums::kVariances) + 1e-100;
+  const auto precisions = [&] {
+    return Vector::NullaryExpr(
+               size, [&](Index j) { return priors.columns[j].block == Priors::kFree ? 0 : 1 / priors.variance(j); })
+        .eval();
+  };
+
+  Matrix counted = whole;
+  if (sums[WorkingSums::kBetweenUnits].size() > 0) {
+    const Matrix between = symmetric(sums[WorkingSums::kBetweenUnits]) * rows_per_weight;
+    double share = 1;
+    for (int round = 0; round < 3; ++round) {
+      share = share_between_units(whole, between, rows, totals(WorkingSums::kUnits), precisions(), share);
+      counted = whole - (1 - share) * between;
+      if (round < 2) maximise_evidence(counted, rows, dispersion, kStepsBetweenUpdates, priors);
+    }
+  }
+  const Evidence evidence = maximise_evidence(counted, rows, dispersion, steps, priors);
+  const Vector precision = precisions();
+  const Array design_effect =
+      (whole.diagonal().head(size).array() + 1e-100) / (counted.diagonal().head(size).array() + 1e-100);
+  information_ = evidence.information;
+  noise = evidence.noise;
+  ridge = design_effect * precision.array() / rows_per_weight;
+  shrinkage = noise * design_effect * ridge.array() / rows_per_weight;
+}
+
+void PenalisedFit::update(const Matrix* sums) {
+  const auto accepts = [&] {
+    return newton_->accepts(sums[WorkingSums::kTotals](WorkingSums::kQuasiLikelihood) -
+                            ridge.dot(model.coefficients.cwiseAbs2()) / 2);
+  };
+  if (!newton_ || accepts()) {
+    gram = symmetric(sums[WorkingSums::kGram]);
+    if (updates_++ < (exactly_ ? 1 : kMostChoices)) {
+      choose_variances(sums);
+      newton_.emplace(model.coefficients, Newton::Rules{.weight = noise / rows_per_weight,
+                                                        .tolerance = exactly_ ? kExactlySettled : kRoughlySettled,
+                                                        .slack = 1e-12,
+                                                        .most_evaluations = 60,
+                                                        .shrink = 3});
+      accepts();
+    }
+    const Index size = ridge.size();
+    Matrix curvature = gram.topLeftCorner(size, size);
+    curvature.diagonal() += ridge;
+    const Vector gradient = gram.col(size).head(size) - product(curvature, model.coefficients);
+    newton_->step(gradient, Cholesky(std::move(curvature)).solve(gradient));
+  }
+  model.coefficients = newton_->point();
+  done_ = model.link == Link::kIdentity || newton_->done();
+}
+
+void PenalisedFit::revive(Index block, double least) {
+  const Index first = std::ranges::find(priors.columns, block, &Priors::Column::block) - priors.columns.begin();
+  if (first == count_of(priors.columns) || !(information_[first] > 0)) return;
+  double& variance = priors.blocks[block].variance;
+  variance = std::max(variance, std::min(least / (priors.columns[first].shape * information_[first]), 1.0));
+}
+
+void PenalisedFit::keep(const Indices& terms) {
+  for (Index to = 0; to < count_of(terms); ++to) {
+    model.terms[to] = model.terms[terms[to]];
+    model.coefficients[to] = model.coefficients[terms[to]];
+    priors.columns[to] = priors.columns[terms[to]];
+    information_[to] = information_[terms[to]];
+  }
+  model.terms.resize(terms.size());
+  model.coefficients.conservativeResize(count_of(terms));
+  priors.columns.resize(terms.size());
+}
+
+}  // namespace cldrf

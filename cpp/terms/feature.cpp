@@ -1,0 +1,140 @@
+#include "terms/feature.hpp"
+
+#include <numbers>
+#include "algebra/lanes.hpp"
+
+namespace cldrf {
+namespace {
+
+Lanes clamped(const Lanes& value, double low, double high) {
+  return smaller(larger(value, all_lanes(low)), all_lanes(high));
+}
+
+// cos z, and sin z over z, by their series. To rounding for |z| ≤ π/2.
+template <int kFirst>
+Lanes trigonometric_series(const Lanes& square) {
+  Lanes sum = all_lanes(1);
+  for (int k = kFirst + 18; k >= kFirst; k -= 2) sum = 1 - square * sum * (1.0 / (k * (k + 1)));
+  return sum;
+}
+
+// Each harmonic follows from the two before it, so a column costs a few multiplications.
+[[gnu::flatten]] void fill_sines(const Strip& scaled, Index rows, Strips& out) {
+  Strip twice_cosine, below, above, before = Strip::Zero();
+  for_each_lanes(rows, [&](Index i) {
+    const Lanes u = lanes_of(scaled)[i], z = std::numbers::pi * (clamped(u, 0, 1) - 0.5);
+    lanes_of(twice_cosine)[i] = -2 * z * trigonometric_series<2>(z * z);
+    lanes_of(out[0])[i] = trigonometric_series<1>(z * z);
+    lanes_of(below)[i] = smaller(u, Lanes{});
+    lanes_of(above)[i] = larger(u - 1, Lanes{});
+  });
+  for (Index k = 1; k < count_of(out); ++k) {
+    const double slope = std::numbers::pi * k, last_slope = k % 2 ? -slope : slope;
+    for_each_lanes(rows, [&, now = lanes_of(out[0]), to = lanes_of(out[k])](Index i) {
+      const Lanes sine = now[i];
+      to[i] = sine + slope * lanes_of(below)[i] + last_slope * lanes_of(above)[i];
+      now[i] = lanes_of(twice_cosine)[i] * sine - lanes_of(before)[i];
+      lanes_of(before)[i] = sine;
+    });
+  }
+  out[0] = scaled;
+}
+
+// How many of each feature's columns the terms need, also by way of later features.
+Indices columns_needed(const Features& features, const Terms& terms) {
+  Indices needed(features.size());
+  const auto note = [&](const Terms& some) {
+    for (const Term& term : some) {
+      for (const Factor* factor : {&term.first, &term.second}) {
+        if (factor->feature >= 0) needed[factor->feature] = std::max(needed[factor->feature], factor->column + 1);
+      }
+    }
+  };
+  note(terms);
+  for (Index f = count_of(features) - 1; f >= 0; --f) {
+    if (needed[f] > 0) note(features[f].terms);
+  }
+  return needed;
+}
+
+}  // namespace
+
+// A step is the integral of the triweight kernel, so the scale has three continuous derivatives.
+[[gnu::flatten]] void RankScale::apply(const Strip& values, Strip& out, Index rows) const {
+  const Lanes* from = lanes_of(values);
+  Lanes* to = lanes_of(out);
+  for_each_lanes(rows, [=, intercept = intercept, slope = slope](Index i) { to[i] = intercept + slope * from[i]; });
+  for (Index j = 0; j < centres.size(); ++j) {
+    for_each_lanes(rows, [=, centre = centres[j], inverse = 1 / widths[j], size = step / 16](Index i) {
+      const Lanes z = clamped((from[i] - centre) * inverse, -1, 1), s = z * z;
+      to[i] += size * z * (35 + s * (-35 + s * (21 - 5 * s)));
+    });
+  }
+}
+
+[[gnu::flatten]] void Feature::evaluate(const Strip& variable, Index rows, Strips& out) const {
+  const Lanes* x = lanes_of(variable);
+  Strip scaled = variable;
+  if (kind == FeatureKind::kIndex) return void(out[0] = variable);
+  if (kind == FeatureKind::kSpline) scale.apply(variable, scaled, rows), fill_sines(scaled, rows, out);
+  for (Index k = 0; k < count_of(out); ++k) {
+    Lanes* to = lanes_of(out[k]);
+    if (kind == FeatureKind::kRamps) {
+      for_each_lanes(rows, [=, low = values[k], inverse = 1 / (values[k + 1] - values[k])](Index i) {
+        to[i] = clamped((x[i] - low) * inverse, 0, 1);
+      });
+    } else if (kind != FeatureKind::kSpline) {
+      for_each_lanes(rows, [=, at = values[k]](Index i) {
+        to[i] = larger(x[i] - at, at - x[i]) < kSameValue ? all_lanes(1) : Lanes{};
+      });
+    }
+    if (trends.size() == 0) continue;
+    for_each_lanes(rows, [=, a = trends(0, k), b = trends(1, k), c = trends(2, k), u = lanes_of(scaled)](Index i) {
+      to[i] -= a + b * x[i] + c * u[i];
+    });
+  }
+}
+
+ModelMatrix::ModelMatrix(const Features& features, const Terms& terms, const Block& block)
+    : features_(features), block_(block) {
+  for (const Index columns : columns_needed(features, terms)) derived_.push_back(zero_strips(columns));
+  for (Index f = 0; f < count_of(features); ++f) {
+    if (!derived_[f].empty()) designs_.emplace_back(features[f].terms, block, derived_);
+  }
+  designs_.emplace_back(terms, block, derived_);
+}
+
+const Columns& ModelMatrix::build() {
+  auto design = designs_.begin();
+  Strip variable;
+  for (Index f = 0; f < count_of(features_); ++f) {
+    if (derived_[f].empty()) continue;
+    combine(design++->build(), features_[f].weights.data(), variable);
+    features_[f].evaluate(variable, block_.rows, derived_[f]);
+  }
+  return design->build();
+}
+
+void drop_unused(Features& features, Terms& terms) {
+  const Indices needed = columns_needed(features, terms);
+  Indices places(features.size());
+  const auto renumber = [&](Terms& some) {
+    for (Term& term : some) {
+      for (Factor* factor : {&term.first, &term.second}) {
+        if (factor->feature >= 0) factor->feature = places[factor->feature];
+      }
+    }
+  };
+  Features kept;
+  for (Index f = 0; f < count_of(features); ++f) {
+    if (needed[f] == 0) continue;
+    places[f] = count_of(kept);
+    Feature& feature = kept.emplace_back(std::move(features[f]));
+    renumber(feature.terms);
+    if (feature.trends.size() > 0) feature.trends.conservativeResize(3, needed[f]);
+  }
+  renumber(terms);
+  features = std::move(kept);
+}
+
+}  // namespace cldrf

@@ -19,6 +19,9 @@ KINDS = {
     "gamma": {"clusters": 1, "dose_model": "gamma"},
     "cut": {"outcome": "capped"},
     "logarithm": {"outcome": "growth"},
+    "yes_no": {"outcome": "passed"},
+    "log_link": {"outcome": "growth", "link": "log", "dose": "spent", "clusters": 1},
+    "few_doses": {"dose": "grade", "adjust": "linear", "clusters": 1},
 }
 MAKERS = {name: partial(fit, **options) for name, options in KINDS.items()} | {
     "hirano_imbens": partial(cldrf.hirano_imbens, outcome="y", dose="t", covariates=["a", "b"], trim=0.01),
@@ -26,6 +29,7 @@ MAKERS = {name: partial(fit, **options) for name, options in KINDS.items()} | {
 }
 WEIGHTS = {"outcome": "y", "dose": "t", "covariates": ["a"], "penalty": 1}
 SINCE = dict.fromkeys(["cut", "logarithm", "hirano_imbens", "earlier"], 2)  # the first format to have a kind
+SINCE |= dict.fromkeys(["yes_no", "log_link", "few_doses"], 3)
 
 
 def survey(n=600):
@@ -36,6 +40,9 @@ def survey(n=600):
         capped=data["y"].clip(upper=data["y"].quantile(0.85)),
         growth=np.exp(data["y"] / 3),
         t=np.exp(data["t"] / 2),
+        passed=np.where(data["y"] > data["y"].median(), "yes", "no"),
+        spent=np.exp(data["t"] / 2).mask(data.index % 4 == 0, 0),
+        grade=np.exp(data["t"] / 2).round().clip(upper=4),
         region=np.array(["north", "south", "île"])[data.index % 7 % 3],
         side=np.where(data["kind"], "right", "left"),
     )

@@ -11,12 +11,14 @@ import numpy as np
 from cldrf import options
 from cldrf.core import Arrays, core, progress
 from cldrf.data import Sample, read_label_column
-from cldrf.data.checks import warn
+from cldrf.data.checks import distinct, warn
+from cldrf.data.parsed import coded_outcome
 from cldrf.data.sample import Codes
 from cldrf.data.table import is_partitioned
 from cldrf.earlier import Earlier, read_grouped
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
+from cldrf.links import suited
 from cldrf.options import Settings
 from cldrf.result import AnyHandle, Handle, Model
 from cldrf.suitability import check_fit
@@ -32,6 +34,8 @@ def fit(
     groups: Any = None,
     method: str = "mixture",
     terms: Sequence[str] | None = None,
+    link: str = "auto",
+    adjust: str = "flexible",
     dose_model: str = "normal",
     trim: float | tuple[float, float] | None = None,
     weights: Any = None,
@@ -49,13 +53,15 @@ def fit(
     Args:
         data: A pandas, polars or Arrow table, a Dask frame, or the path of a CSV, Parquet, Stata or Excel file or of a
             folder of Parquet files. Without it, `outcome`, `dose` and `covariates` are arrays.
-        outcome: The column that responds.
+        outcome: The column that responds: numbers, or two labels.
         dose: The column of the continuous treatment.
         covariates: The confounders: names, an array, or a formula's right side. Text becomes indicators.
         clusters: "auto", a number, or the numbers to choose from, such as `range(2, 6)`.
         groups: Instead of a search: a column of known groups, or an earlier `Fit` whose memberships weight the rows.
         method: "mixture", or "paper" for Algorithm 1 of Cerqua, Di Stefano and Mattera (2024).
         terms: Fixes the outcome model's terms, from "t", "t^2", "t^3", "gps", "gps^2", "gps^3" and "t*gps".
+        link: "identity", "log" or "logit". With "auto", the logit for a yes/no outcome, unless `terms` are fixed.
+        adjust: "flexible" lets the covariates bend and interact. "linear" takes them exactly as written.
         dose_model: The dose given the covariates: "normal", "lognormal", "sqrt", "gamma", "poisson" or
             "negative_binomial".
         trim: Keeps the doses between two quantiles.
@@ -80,6 +86,9 @@ def fit(
         estimator="gps_terms" if paper else "regression",
         allowed=options.allowed_counts(clusters),
         powers=None if terms is None else options.powers_of(terms),
+        adjustment=options.adjustment_of(adjust, paper),
+        link=options.link_of(link),
+        auto_link=link == "auto",
         family=options.family_of(dose_model),
         limits=options.limits_of(max_iter, tol),
         seed=options.seed_of(seed),
@@ -131,6 +140,9 @@ def analyse(
     if start is not None:
         arrays = replace(arrays, labels=start)
         settings = replace(settings, start=int(start.max()) + 1)
+    settings, schema = suited(settings, sample.schema, distinct(sample.outcome))
+    sample = replace(sample, schema=schema, outcome=coded_outcome(sample.outcome, schema))
+    arrays = replace(arrays, outcome=sample.outcome)
     if settings.clusterer == "paper":
         arrays = replace(arrays, state=np.zeros(sample.n_rows, np.uint8))
     check_fit(settings, sample)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from cldrf.data.schema import Schema
 from cldrf.data.table import is_path
 from cldrf.errors import InputError
 from cldrf.limits import check_clusters
-from cldrf.records import Family, Limits, Options
+from cldrf.records import Adjustment, Family, Limits, Link, Options
 from cldrf.terms import TERMS
 
 Clusters = str | int | Iterable[int]
@@ -45,6 +45,9 @@ class Settings(Options):
     trim: float | list[float] | None = None
     file: File | None = None
     groups_are_a_fit: bool = False
+    auto_link: bool = True  # the outcome's values chose the link
+    yes_no: bool = False  # the outcome has two values
+    stepwise: bool = False  # saved by release 0.1, which chose the outcome model's terms by BIC
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> str:
@@ -95,6 +98,17 @@ def powers_of(terms: str | Sequence[str]) -> list[tuple[int, int]]:
 
 def family_of(dose_model: object) -> Family:
     return cast(Family, one_of("dose_model", dose_model, dose_models.NAMES))
+
+
+def link_of(link: object) -> Link:
+    """With "auto", the link until the outcome has been seen."""
+    return cast(Link, one_of("link", link, ["auto", *get_args(Link)]).replace("auto", "identity"))
+
+
+def adjustment_of(adjust: object, paper: bool) -> Adjustment:
+    if one_of("adjust", adjust, ["flexible", "linear"]) == "linear" and paper:
+        raise InputError("The paper's method sees the covariates only through the GPS. Leave adjust out.")
+    return cast(Adjustment, adjust)
 
 
 def trim_of(trim: Any) -> Any:

@@ -4,12 +4,14 @@ from cldrf.data import Sample, has_two_values
 from cldrf.data.checks import is_constant
 from cldrf.dose_models import FAMILIES
 from cldrf.errors import InputError
+from cldrf.links import check_range
 from cldrf.options import Settings
 
 
 def check_fit(settings: Settings, sample: Sample) -> None:
     _check_choices(settings)
     check_columns(sample, searches=not settings.groups and settings.allowed != [1])
+    check_range(settings, sample)
     FAMILIES[settings.family].check_data(sample.dose, sample.schema.dose)
 
 
@@ -32,5 +34,5 @@ def check_columns(sample: Sample, searches: bool) -> None:
     if searches and has_two_values(sample.outcome):
         raise InputError(
             f"The outcome {schema.outcome!r} has two values, which cannot reveal hidden clusters. "
-            "Give groups, or clusters=1."
+            "Leave clusters out, or give groups."
         )

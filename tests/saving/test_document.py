@@ -70,7 +70,7 @@ def test_a_value_of_another_type_is_refused(key, value, document, reason):
 
 
 def test_variables_families_and_endings_go_by_name(document):
-    terms = document["fit"]["clusters"][0]["outcome_terms"]
+    terms = document["fit"]["clusters"][0]["outcome_model"]["terms"]
     assert {"dose", "covariate a", "covariate region=île"} <= {factor["variable"] for term in terms for factor in term}
     assert (document["settings"]["dose_family"], document["fit"]["final_run"]["ending"]) == ("normal", "converged")
 

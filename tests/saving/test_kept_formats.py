@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from kept_fits import FOLDER, MAKERS, SINCE, kept_answers, weights_answers
+from kept_fits import FOLDER, KINDS, MAKERS, SINCE, kept_answers, weights_answers
 
 import cldrf
 from cldrf.saving import FORMAT
@@ -16,7 +16,7 @@ def test_a_fit_saved_by_an_earlier_release_gives_the_answers_it_gave(version, ki
     now = kept_answers(folder, kind)
     for name, then in json.loads((folder / f"{kind}.json").read_text()).items():
         np.testing.assert_allclose(now[name], then, rtol=1e-6, atol=1e-9, err_msg=name)
-    assert "responds to t" in str(cldrf.load(folder / f"{kind}.cldrf"))
+    assert f"responds to {KINDS.get(kind, {}).get('dose', 't')}:" in str(cldrf.load(folder / f"{kind}.cldrf"))
 
 
 @pytest.mark.parametrize("version", range(3, FORMAT + 1))

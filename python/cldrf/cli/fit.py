@@ -19,6 +19,8 @@ def register(commands: Any) -> None:
     )
     model.add_argument("--method", help="mixture (default) or paper")
     shared.add_gps_options(model)
+    model.add_argument("--link", help="auto (default), identity, log or logit")
+    model.add_argument("--adjust", help="flexible (default), or linear for the covariates exactly as written")
     model.add_argument("--start", metavar="COLUMN", help="labels to start from, instead of a search")
     model.add_argument("--max-iter", type=int, metavar="N", help="default: 200")
     model.add_argument("--tol", type=float, help="the change per row at which the loop stops")

@@ -18,11 +18,11 @@ _PACKAGE = str(Path(__file__).parents[1])
 
 def has_two_values(values: Floats) -> bool:
     """Whether there are exactly two distinct values. A continuous column is settled by its first block."""
-    return _count_distinct(values, most=3) == 2
+    return len(distinct(values)) == 2
 
 
 def is_constant(values: Floats) -> bool:
-    return _count_distinct(values, most=2) < 2
+    return len(distinct(values, most=2)) < 2
 
 
 def require_varying_dose(sample: Sample) -> None:
@@ -33,7 +33,8 @@ def require_varying_dose(sample: Sample) -> None:
         )
 
 
-def _count_distinct(values: Floats, most: int) -> int:
+def distinct(values: Floats, most: int = 3) -> list[float]:
+    """The first few."""
     seen: list[float] = []
     for start in range(0, len(values), _BLOCK):
         block = values[start : start + _BLOCK]
@@ -42,9 +43,9 @@ def _count_distinct(values: Floats, most: int) -> int:
         while len(block):
             seen.append(block[0])
             if len(seen) == most:
-                return most
+                return seen
             block = block[block != block[0]]
-    return len(seen)
+    return seen
 
 
 def refuse_totals_row(columns: Sequence[Floats], place: Callable[[int], str]) -> None:

@@ -35,7 +35,8 @@ def bare_rows(schema: Schema, count: int) -> Rows:
 
 
 def with_optional(rows: Rows, fields: dict[str, Field]) -> Rows:
-    """An outcome or a dose that is not given is NaN."""
+    """An outcome or a dose that is not given is NaN. So is a yes/no outcome, which places no row."""
+    fields = {role: field for role, field in fields.items() if role != "outcome" or not rows.schema.outcome_levels}
     outcome, dose = (
         read_numbers(fields[role]).take(rows.kept) if role in fields else np.full(rows.n_rows, np.nan)
         for role in OPTIONAL

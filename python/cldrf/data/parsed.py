@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cldrf.data import covariates, keep
 from cldrf.data.checks import warn_of_lookalikes
+from cldrf.data.events import event_last
 from cldrf.data.field import Field
 from cldrf.data.labels import Labels, listed, read_labels
 from cldrf.data.magnitudes import check_magnitudes
 from cldrf.data.numbers import Numbers, read_numbers
-from cldrf.data.sample import Column, Mask, Rows
+from cldrf.data.sample import Column, Floats, Mask, Rows
 from cldrf.data.schema import Level, Schema
 from cldrf.errors import InputError
 from cldrf.limits import check_groups
@@ -22,7 +23,7 @@ from cldrf.limits import check_groups
 
 @dataclass(frozen=True)
 class Parsed:
-    outcome: Numbers | None
+    outcome: Numbers | Labels | None
     dose: Numbers | Labels | None
     weights: Numbers | None
     groups: Labels | None
@@ -45,7 +46,11 @@ class Parsed:
         return [column for column in (self.outcome, self.dose, *self.covariates) if isinstance(column, Numbers)]
 
 
-def parse(roles: Mapping[str, Field], fields: Sequence[Field], as_labels: Sequence[bool], label_dose: bool) -> Parsed:
+def parse(
+    roles: Mapping[str, Field], fields: Sequence[Field], as_labels: Sequence[bool], labelled: Collection[str]
+) -> Parsed:
+    """`labelled` says which of "outcome" and "dose" are two labels."""
+
     def numbers(role: str) -> Numbers | None:
         return read_numbers(roles[role]) if role in roles else None
 
@@ -53,8 +58,8 @@ def parse(roles: Mapping[str, Field], fields: Sequence[Field], as_labels: Sequen
         return read_labels(roles[role]) if role in roles else None
 
     return Parsed(
-        outcome=numbers("outcome"),
-        dose=labels("dose") if label_dose else numbers("dose"),
+        outcome=labels("outcome") if "outcome" in labelled else numbers("outcome"),
+        dose=labels("dose") if "dose" in labelled else numbers("dose"),
         weights=numbers("weights"),
         groups=labels("groups"),
         units=labels("correlated_within"),
@@ -98,6 +103,7 @@ def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) 
         group_names=_group_names(parsed.groups.take(parsed.kept)) if parsed.groups else (),
         weights=names.get("weights"),
         correlated_within=names.get("correlated_within"),
+        outcome_levels=event_last(parsed.outcome.take(parsed.kept)) if isinstance(parsed.outcome, Labels) else None,
         dose_levels=_two_levels(parsed.dose.take(parsed.kept)) if isinstance(parsed.dose, Labels) else None,
         formula=formula,
     )
@@ -114,7 +120,7 @@ def coded(parsed: Parsed, schema: Schema) -> Rows:
     schema, columns = _covariate_columns(parsed, schema)
     return Rows(
         schema=schema,
-        outcome=parsed.outcome.take(kept) if parsed.outcome else None,
+        outcome=coded_outcome(parsed.outcome.take(kept), schema) if parsed.outcome else None,
         dose=dose.coded_as(schema.dose_levels or ()).astype(np.float64) if isinstance(dose, Labels) else dose,
         covariates=tuple(columns),
         weights=parsed.weights.take(kept) if parsed.weights else None,
@@ -124,6 +130,13 @@ def coded(parsed: Parsed, schema: Schema) -> Rows:
         n_rows=parsed.n_rows,
         n_input=parsed.n_input,
     )
+
+
+def coded_outcome(outcome: Floats | Labels, schema: Schema) -> Floats:
+    if isinstance(outcome, Labels):
+        return outcome.coded_as(schema.outcome_levels or ()).astype(np.float64)
+    low, high = schema.outcome_ends
+    return outcome if (low, high) == (0, 1) else (outcome - low) / (high - low)
 
 
 def _covariate_columns(parsed: Parsed, schema: Schema) -> tuple[Schema, list[Column]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cldrf.data.checks import refuse_totals_row, require_varying_dose
 from cldrf.data.covariates import holds_labels
+from cldrf.data.events import holds_events
 from cldrf.data.field import Field, is_text
 from cldrf.data.keep import Trim
 from cldrf.data.labels import Labels, read_labels
@@ -39,6 +40,7 @@ def read_sample(
     """Read a table, a file or (with `data=None`) arrays. Each role is a column's name or an array.
 
     With `labelled_dose`, the dose may be two labels, which become 0 and 1 in the order of `schema.dose_levels`.
+    Without it the outcome may, in the order of `schema.outcome_levels`.
     """
     if outcome is None or dose is None:
         raise InputError("Give both an outcome and a dose, each a column's name or an array.")
@@ -55,7 +57,8 @@ def read_sample(
     # As numbers, long IDs would round into each other.
     roles, fields = gather(table, given, asked, [correlated_within] if isinstance(correlated_within, str) else [])
     as_labels = [holds_labels(field) or (field.name in categories and is_text(field.cells)) for field in fields]
-    parsed = parse(roles, fields, as_labels, labelled_dose and holds_labels(roles["dose"]))
+    role, has_labels = ("dose", holds_labels) if labelled_dose else ("outcome", holds_events)
+    parsed = parse(roles, fields, as_labels, [role] * has_labels(roles[role]))
     if table and table.may_end_in_totals:
         refuse_totals_row([column.values for column in parsed.numbers], table.place)
     parsed = select_rows(parsed, trim)
@@ -81,7 +84,8 @@ def reread_sample(
         raise InputError(f"The new rows have none of the fit's columns. Give at least {names.get('dose')!r}.")
     roles, fields = gather(table, present, asked, _text_columns(schema))
     as_labels = [variable.levels is not None for variable in schema.variables]
-    return code_rows(select_rows(parse(roles, fields, as_labels, schema.dose_levels is not None), trim), schema)
+    labelled = [role for role, labels in (("outcome", schema.event), ("dose", schema.dose_levels)) if labels]
+    return code_rows(select_rows(parse(roles, fields, as_labels, labelled), trim), schema)
 
 
 def read_label_column(data: Any, role: str, labels: Any, encoding: str | None, sheet: str | int | None) -> Labels:
@@ -108,4 +112,5 @@ def _text_columns(schema: Schema) -> list[str | None]:
     """A few new rows may hold only labels that look like numbers, such as "01"."""
     levels = [(variable.name, variable.levels) for variable in schema.variables]
     labelled = [*levels, (schema.groups, schema.group_names), (schema.dose, schema.dose_levels)]
+    labelled.append((schema.outcome, schema.outcome_levels))
     return [schema.correlated_within, *(name for name, levels in labelled if levels and isinstance(levels[0], str))]

@@ -34,9 +34,22 @@ class Schema:
     weights: str | None = None
     correlated_within: str | None = None
     array_roles: tuple[str, ...] = ()  # the roles given as arrays, whose names are for display only
+    outcome_levels: tuple[Level, ...] | None = None  # the two labels or numbers that are coded 0 and 1, if any are
     dose_levels: tuple[Level, ...] | None = None  # the labels coded 0 and 1, where the dose was two labels
     formula: str | None = None
     formula_state: dict[str, Any] | None = None  # what its terms learnt from the data: means, knots, levels
+
+    @property
+    def event(self) -> str | None:
+        """The label whose share the curves give, where the outcome was two labels."""
+        last = self.outcome_levels and self.outcome_levels[1]
+        return last if isinstance(last, str) else None
+
+    @property
+    def outcome_ends(self) -> tuple[float, float]:
+        """What a coded outcome of 0 and of 1 stand for in the results."""
+        low, high = (0, 1) if self.event or not self.outcome_levels else self.outcome_levels
+        return float(low), float(high)
 
     @property
     def roles(self) -> dict[str, str]:

@@ -45,6 +45,8 @@ def predictions(model: Model, rows: Rows, grid: Floats | None, threads: int) -> 
     for dose, into in zip(given, expected, strict=True):
         core.expected_outcomes(model.summary, replace(placed, dose=dose), threads, into)
         into[np.isnan(dose)] = np.nan
+    if model.schema.outcome_levels:
+        expected = model.coding.restore(expected)
 
     def at_each_dose(values: Any) -> Any:
         return values if count == 1 else values.repeat(count)

@@ -15,6 +15,7 @@ from cldrf.distributed.handle import LazyHandle
 from cldrf.distributed.scan import scan, schema_of
 from cldrf.distributed.source import Coder, Source
 from cldrf.distributed.tasks import Runner
+from cldrf.links import suited
 from cldrf.options import Settings, completed
 from cldrf.result import Model
 from cldrf.suitability import check_fit
@@ -27,8 +28,10 @@ def analyse_partitions(
     reader, formula = requested(frame, covariates, roles)
     with progress() as show, naming_damage(data):
         scanned = scan(frame, reader, trim, runner := Runner(show))
-        coder = Coder(scanned.reader, schema_of(scanned, formula), () if settings.clusterer == "paper" else None)
-        settings = completed(settings, coder.schema, trim)
+        schema = schema_of(scanned, formula)
+        outcomes = (0, 1) if schema.event else scanned.tally.outcomes
+        settings, schema = suited(completed(settings, schema, trim), schema, outcomes)
+        coder = Coder(scanned.reader, schema, () if settings.clusterer == "paper" else None)
         source = Source(scanned, coder, runner, partial(_inspect, settings))
         summary = core.analyse(source, settings, threads, show)
     model = Model(coder.schema, settings, source.rows, sum(scanned.tally.inputs) - source.rows, summary)

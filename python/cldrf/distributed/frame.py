@@ -89,7 +89,8 @@ def requested(frame: Any, covariates: Any, options: Mapping[str, Any]) -> tuple[
 def reader_for(frame: Any, roles: Mapping[str, str], schema: Schema) -> Reader:
     """Of new rows, to be coded as an earlier fit's were."""
     as_labels = {variable.name: variable.levels is not None for variable in schema.variables}
-    return replace(_reader(frame, roles, list(as_labels)), as_labels=as_labels)
+    outcome = {roles["outcome"]: schema.event is not None} if "outcome" in roles else {}
+    return replace(_reader(frame, roles, list(as_labels)), as_labels=as_labels | outcome)
 
 
 def _reader(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cldrf.data import Column, Rows, Schema, keep
+from cldrf.data.events import is_worded
 from cldrf.data.field import Field, cells_of, is_categorical, is_text, position
 from cldrf.data.parsed import Parsed, coded, parse, screened, within_doses
 
@@ -18,7 +19,7 @@ class Reader:
     covariates: tuple[str, ...]
     columns: dict[str, Any]  # the frame's own spelling of each name
     categories: frozenset[str]  # the covariates that a formula wraps in C()
-    as_labels: dict[str, bool]  # where a covariate's type is not to decide
+    as_labels: dict[str, bool]  # where the type of a covariate or the outcome is not to decide
     doses: tuple[float, float] | None = None  # what trimming leaves
 
     def select(self, frame: Any) -> Any:
@@ -33,7 +34,9 @@ class Reader:
         fields = [self.field(part, name, first) for name in self.covariates]
         as_labels = [self.as_labels.get(f.name, is_text(f.cells) or is_categorical(f.cells)) for f in fields]
         roles = {role: self.field(part, name, first) for role, name in self.roles.items()}
-        parsed, screening = screened(parse(roles, fields, as_labels, False))
+        outcome = roles.get("outcome")
+        labelled = ["outcome"] if outcome and self.as_labels.get(outcome.name, is_worded(outcome.cells)) else []
+        parsed, screening = screened(parse(roles, fields, as_labels, labelled))
         return within_doses(parsed, *self.doses) if self.doses else parsed, screening
 
     def rows(self, part: Any, schema: Schema) -> Rows:

@@ -41,7 +41,7 @@ def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner) -> Scan:
     parts = Parts.of(reader.select(frame))
     tally = _tallied(parts, reader, runner)
     if numeric := _numbers_as_text(reader, tally):
-        reader = replace(reader, as_labels=dict.fromkeys(numeric, False))
+        reader = replace(reader, as_labels=reader.as_labels | dict.fromkeys(numeric, False))
         tally = _tallied(parts, reader, runner)
     require_rows(sum(tally.inputs))
     tally.screening.report(reader.roles.get("weights"))
@@ -49,7 +49,7 @@ def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner) -> Scan:
         reader = replace(reader, doses=trimmed_range(parts, reader, shares, runner))
         tally = _tallied(parts, reader, runner)
     # The subsample joins pieces of partitions, which may change a column's type.
-    as_labels = {name: name in tally.is_text for name in reader.covariates} | reader.as_labels
+    as_labels = {name: name in tally.is_text for name in (*reader.covariates, *_outcome(reader))} | reader.as_labels
     return Scan(parts, replace(reader, as_labels=as_labels), tally)
 
 
@@ -63,7 +63,8 @@ def schema_of(scanned: Scan, formula: str | None) -> Schema:
         _labels(name, tally) if name in tally.is_text else _numbers(name, tally) for name in reader.covariates
     ]
     groups = _labels(reader.roles["groups"], tally) if "groups" in reader.roles else None
-    schema = learn_schema(Parsed(None, None, None, groups, None, covariates, 0), reader.roles, formula)
+    outcome = _labels(reader.roles["outcome"], tally) if reader.roles["outcome"] in tally.is_text else None
+    schema = learn_schema(Parsed(outcome, None, None, groups, None, covariates, 0), reader.roles, formula)
     if formula is None:
         return schema
     values = [column.values if isinstance(column, Numbers) else column.codes.astype(float) for column in covariates]
@@ -90,7 +91,13 @@ def _numbers_as_text(reader: Reader, tally: Tally) -> list[str]:
         return mostly_numbers(pa.array(map(str, counts)), pa.array(counts.values()))
 
     undecided = [name for name in reader.covariates if name not in (*reader.as_labels, *reader.categories)]
-    return [name for name in undecided if tally.is_text.get(name) and are_numbers(name)]
+    worded = [name for name in undecided if tally.is_text.get(name)]
+    worded += [name for name in _outcome(reader) if name in tally.is_text and name not in reader.as_labels]
+    return list(filter(are_numbers, worded))
+
+
+def _outcome(reader: Reader) -> list[str]:
+    return [reader.roles["outcome"]] if "outcome" in reader.roles else []
 
 
 def _labels(name: str, tally: Tally) -> Labels:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cldrf.data.checks import distinct
 from cldrf.data.field import is_text
 from cldrf.data.keep import Screening
 from cldrf.data.labels import Labels
@@ -29,6 +30,7 @@ class Tally:
     levels: dict[str, Counter[Level]] = field(default_factory=dict)  # of the kept rows
     orders: set[tuple[str, tuple[Level, ...]]] = field(default_factory=set)  # of levels, where a column declares one
     is_text: dict[str, bool] = field(default_factory=dict)  # for each column of labels
+    outcomes: frozenset[float] = frozenset()  # three of its distinct numbers, or all
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
@@ -42,6 +44,7 @@ class Tally:
             },
             self.orders | other.orders,
             self.is_text | other.is_text,
+            frozenset(sorted(self.outcomes | other.outcomes)[:3]),
         )
 
 
@@ -51,6 +54,8 @@ def tally_of(reader: Reader, part: Any) -> Tally:
     except InputError:  # Its message needs the row's position, which is not known yet.
         return Tally([len(part)], [0], [True])
     tally = Tally([len(part)], [parsed.n_rows], [False], screening)
+    if isinstance(parsed.outcome, Numbers):
+        tally.outcomes = frozenset(distinct(parsed.outcome.take(parsed.kept)))
     for column in parsed.columns if parsed.n_rows else ():
         if isinstance(column, Labels) or column.name in reader.categories:
             tally.levels[column.name] = _capped(_counted(column, parsed.kept))

@@ -1,5 +1,6 @@
 """Standardised variables, and the columns of a regression on them: cpp/rows, cpp/terms and cpp/dose."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -23,6 +24,10 @@ class Standardisation:
 
     def restore(self, standard: Any) -> Any:
         return self.centre + self.scale * standard
+
+    def exactly(self, standard: float) -> float:
+        """A value of the data as it was written, without the trace that standardising leaves."""
+        return round(float(self.restore(standard)), 11 - math.floor(math.log10(self.scale))) + 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.dose_models import FAMILIES
-from cldrf.records import Cluster, DoseModel, Factor, Standardisation
+from cldrf.records import Cluster, DoseModel, Factor, Feature, Standardisation, Term
 from cldrf.result import intervals
 from cldrf.result.model import Model
 from cldrf.result.tables import Columns, by_cluster
@@ -33,14 +34,15 @@ def coefficient_table(model: Model, level: float) -> pd.DataFrame:
 def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: float) -> Columns:
     variables, dose = _variables(model), cluster.curve.dose
     spread = len(dose.coefficients)
-    terms = [_times(_expand(term.first, variables), _expand(term.second, variables)) for term in cluster.terms]
+    fitted, response = cluster.model, model.outcome if model.link == "identity" else Standardisation()
+    terms = [_expand_term(term, fitted.features, variables) for term in fitted.terms]
     slots = [core.SLOTS["none"], *range(core.SLOTS["covariates"], core.SLOTS["covariates"] + spread - 1)]
     linear = [_expand(Factor(slot), variables) for slot in slots]
     predictor = dose.law.predictor
     rows = [
         *(
             ("outcome", *row)
-            for row in _rows(terms, cluster.coefficients, covariance[spread + 1 :, spread + 1 :], model.outcome)
+            for row in _rows(terms, fitted.coefficients, covariance[spread + 1 :, spread + 1 :], response)
         ),
         *(("dose", *row) for row in _rows(linear, dose.coefficients, covariance[:spread, :spread], predictor)),
         *(("dose", *row) for row in _spread_rows(dose, math.sqrt(max(covariance[spread, spread], 0)))),
@@ -69,6 +71,20 @@ def _variables(model: Model) -> Variables:
     for slot, covariate in enumerate(model.summary.scaling.covariates, slots["covariates"]):
         variables[slot] = (model.schema.columns[covariate.source], covariate.standardisation)
     return variables
+
+
+def _expand_term(term: Term, features: Sequence[Feature], variables: Variables) -> Polynomial:
+    """Nothing for a smooth column, whose coefficient means little alone."""
+
+    def expand(factor: Factor) -> Polynomial:
+        if factor.kind != "feature":
+            return _expand(factor, variables)
+        if (feature := features[factor.feature]).kind != "jumps":
+            return {}
+        name, scaling = variables[factor.slot]
+        return {((factor.slot, f"jump({name}, {scaling.exactly(feature.values[factor.column]):.6g})"),): 1.0}
+
+    return _times(expand(term.first), expand(term.second))
 
 
 def _expand(factor: Factor, variables: Variables) -> Polynomial:

@@ -20,6 +20,7 @@ from cldrf.errors import InputError
 from cldrf.limits import check_grid
 from cldrf.options import Settings
 from cldrf.records import Standardisation
+from cldrf.result.intervals import Limits, symmetric
 
 _GRID = 50
 _FARTHEST_DOSE = 1e30  # deviations; beyond it a curve's variance overflows
@@ -31,6 +32,7 @@ class Linear:
 
     estimate: Floats
     gradients: dict[Any, Floats]
+    limits: Limits = symmetric  # which is what anything computed from them has
 
     def __getitem__(self, rows: slice) -> Linear:
         return Linear(self.estimate[rows], {key: gradient[rows] for key, gradient in self.gradients.items()})

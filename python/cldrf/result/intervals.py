@@ -17,6 +17,13 @@ from cldrf.errors import InputError
 _NODES, _WEIGHTS = 0.5 + np.array([-1, 0, 1]) * math.sqrt(0.15), np.array([5, 8, 5]) / 18  # Gauss-Legendre on [0, 1]
 
 
+Limits = Callable[[Floats, Floats], tuple[Floats, Floats]]  # from estimates and a multiple of their standard errors
+
+
+def symmetric(estimate: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    return estimate - reach, estimate + reach
+
+
 def root_of(covariance: Floats) -> Floats:
     scale = np.sqrt(np.abs(covariance.diagonal())) + 1e-150
     values, vectors = np.linalg.eigh(covariance / scale / scale[:, None])
@@ -89,9 +96,11 @@ def band_value(errors: Floats, level: float, freedom: float | None) -> float:
     return value
 
 
-def pointwise(estimate: Floats, se: Floats, level: float, freedom: float | None) -> dict[str, Floats]:
-    reach = critical_value(level, freedom) * se
-    return {"estimate": estimate, "se": se, "lower": estimate - reach, "upper": estimate + reach}
+def pointwise(
+    estimate: Floats, se: Floats, level: float, freedom: float | None, limits: Limits = symmetric
+) -> dict[str, Floats]:
+    lower, upper = limits(estimate, critical_value(level, freedom) * se)
+    return {"estimate": estimate, "se": se, "lower": lower, "upper": upper}
 
 
 def from_draws(draws: ArrayLike, level: float) -> dict[str, Any]:
@@ -102,9 +111,12 @@ def from_draws(draws: ArrayLike, level: float) -> dict[str, Any]:
     return {name: float(value) for name, value in found.items()} if draws.ndim == 1 else found
 
 
-def banded(doses: Floats, estimate: Floats, errors: Floats, level: float, freedom: float | None) -> dict[str, Floats]:
+def banded(
+    doses: Floats, estimate: Floats, errors: Floats, level: float, freedom: float | None, limits: Limits = symmetric
+) -> dict[str, Floats]:
     """The columns of a curve table, from `dose` to `band_upper`."""
     se = standard_errors(errors)
-    reach = band_value(errors[doses.argsort()], level, freedom) * se
-    band = {"band_lower": estimate - reach, "band_upper": estimate + reach}
-    return {"dose": doses} | pointwise(estimate, se, level, freedom) | band
+    lower, upper = limits(estimate, band_value(errors[doses.argsort()], level, freedom) * se)
+    return (
+        {"dose": doses} | pointwise(estimate, se, level, freedom, limits) | {"band_lower": lower, "band_upper": upper}
+    )

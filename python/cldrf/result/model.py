@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
-from cldrf.records import Cluster, Standardisation, Summary
+from cldrf.records import Cluster, Link, Standardisation, Summary
+from cldrf.result import means
 from cldrf.result.curves import Curves, Linear
-from cldrf.result.intervals import root_of
+from cldrf.result.intervals import root_of, symmetric
 
 _SLOPE_STEP = 1e-5  # in deviations of the dose
 _FIRST_RISE = 0.01
@@ -30,8 +31,24 @@ class Model(Curves):
         return self.summary.clusters
 
     @property
+    def link(self) -> Link:
+        return self.settings.link
+
+    @cached_property
+    def coding(self) -> Standardisation:
+        """From the outcome that the core was given to the user's."""
+        low, high = self.schema.outcome_ends
+        return Standardisation(low, high - low)
+
+    @cached_property
     def outcome(self) -> Standardisation:
-        return self.summary.scaling.outcome
+        standardised = self.summary.scaling.outcome
+        return Standardisation(self.coding.restore(standardised.centre), self.coding.scale * standardised.scale)
+
+    @property
+    def response(self) -> Standardisation:
+        """From the means of an outcome model to the user's units. With a link, the outcome is not standardised."""
+        return self.outcome if self.link == "identity" else self.coding
 
     @property
     def dose(self) -> Standardisation:
@@ -70,15 +87,14 @@ class Model(Curves):
         return max(dose, 0.0) if self.dose_model.bounded else dose
 
     def curve(self, cluster: int, doses: Floats) -> Linear:
-        standard = self._standard_curve(cluster, self.dose.standardise(doses))
-        return Linear(
-            self.outcome.restore(standard.estimate), {cluster: self.outcome.scale * standard.gradients[cluster]}
-        )
+        mean, response = self._means(cluster, self.dose.standardise(doses)), self.response
+        limits = symmetric if self.link == "identity" else partial(means.score_limits, self.link, response)
+        return Linear(response.restore(mean.estimate), {cluster: response.scale * mean.gradients[cluster]}, limits)
 
     def slope(self, cluster: int, doses: Floats) -> Linear:
         low, high = self._slope_ends(doses)
-        rise = self._standard_curve(cluster, high) - self._standard_curve(cluster, low)
-        return rise.over((high - low) * self.dose.scale / self.outcome.scale)
+        rise = self._means(cluster, high) - self._means(cluster, low)
+        return rise.over((high - low) * self.dose.scale / self.response.scale)
 
     def errors(self, linear: Linear) -> Floats:
         clusters = tuple(sorted(linear.gradients))
@@ -103,10 +119,15 @@ class Model(Curves):
         step = np.minimum(step, 1e-3 * doses / self.dose.scale)
         return standard - step, standard + np.where(step > 1e-14, step, _FIRST_RISE)
 
-    def _standard_curve(self, cluster: int, doses: Floats) -> Linear:
+    def _means(self, cluster: int, doses: Floats) -> Linear:
+        """At standardised doses, in the outcome model's units."""
         curve = self.clusters[cluster].curve
         gradient = core.curve_gradient(curve, doses)
-        return Linear(gradient[:, : len(curve.coefficients)] @ curve.coefficients, {cluster: gradient})
+        predictor = gradient[:, : len(curve.coefficients)] @ curve.coefficients
+        if curve.link == "identity":
+            return Linear(predictor, {cluster: gradient})
+        mean, slope = means.inverse_link(curve.link, predictor)
+        return Linear(mean, {cluster: slope[:, None] * gradient})
 
     def _covariance(self, a: int, b: int) -> Floats:
         if a < b:

@@ -81,7 +81,7 @@ def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: fl
     fitted = [draw for draw in found.draws if draw.clusters]
     if len(fitted) < 2:
         raise InputError(f"Only {len(fitted)} of {draws} resamples could be fitted: the clusters have too few rows.")
-    curves = model.outcome.restore(np.array([draw.curves for draw in fitted]))
+    curves = model.response.restore(np.array([draw.curves for draw in fitted]))
     overlaps = np.mean([draw.overlap for draw in fitted], axis=0)
     spread = intervals.from_draws(curves, level)
     parts = [

@@ -48,7 +48,8 @@ def curve_table(curves: Curves, quantity: Callable[[int, Floats], Linear], doses
     parts = []
     for cluster in range(curves.n_clusters):
         linear = quantity(cluster, doses)
-        columns = intervals.banded(doses, linear.estimate, curves.errors(linear), level, curves.freedom_of(linear))
+        errors, freedom = curves.errors(linear), curves.freedom_of(linear)
+        columns = intervals.banded(doses, linear.estimate, errors, level, freedom, linear.limits)
         parts.append(columns | {"supported": curves.supported(cluster, doses)})
     return by_cluster(parts, curves.groups)
 

@@ -59,6 +59,8 @@ def finding(model: Model) -> str:
         return f"{count} cluster{'s' * (count > 1)} of an earlier fit"
     if settings.estimator == "hirano_imbens":
         return "one curve for all rows, by Hirano and Imbens's method"
+    if settings.yes_no:
+        return "one cluster, as a yes/no outcome cannot reveal hidden ones"
     if len(settings.allowed) == 1 or settings.start:
         return f"{count} cluster{'s' * (count > 1)}, as asked"
     return f"{count} clusters found" if count > 1 else "one cluster, with no clear sign of hidden groups"
@@ -73,6 +75,8 @@ def basis(curves: Curves) -> str:
     names = [variable.name for variable in schema.variables] or list(schema.columns)
     parts = [
         f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
+        f"the event is {schema.event!r}" if schema.event else "",
+        f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
         f"adjusted for {some_of(names)}" if names else "",
         *sampling(schema),
         "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",

@@ -62,6 +62,7 @@ DATA = record(
     weights=nullable(TEXT),
     correlated_within=nullable(TEXT),
     given_as_arrays=Part(list_of(word(ROLES), tuple), "array_roles"),
+    outcome_levels=Part(nullable(LEVELS), absent=None),
     dose_levels=nullable(LEVELS),
     formula=nullable(TEXT),
     formula_state=nullable(plain(dict)),
@@ -70,6 +71,7 @@ DATA = record(
 # What the user asked for.
 
 FAMILY = word(["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial"])
+LINK = Part(word(["identity", "log", "logit"]), absent="identity")
 SETTINGS = record(
     Settings,
     {"earlier": None},  # the saved fit has the same mixture
@@ -80,6 +82,11 @@ SETTINGS = record(
     groups_are_a_fit=FLAG,
     starting_clusters=Part(WHOLE, "start"),
     terms=Part(nullable(list_of(word(TERMS))), "powers"),
+    adjust=Part(word(["flexible", "linear"]), "adjustment", absent="flexible"),
+    link=LINK,
+    link_was_automatic=Part(FLAG, "auto_link", absent=True),
+    yes_no_outcome=Part(FLAG, "yes_no", absent=False),
+    terms_chosen_by_bic=Part(FLAG, "stepwise", absent=False),
     dose_family=Part(FAMILY, "family"),
     stopping=Part(record(records.Limits, max_iter=WHOLE, tol=nullable(NUMBER)), "limits"),
     seed=WHOLE,
@@ -135,9 +142,26 @@ FACTOR = by_kind(
     constant=record(records.Factor, _ONE),
     power=record(records.Factor, _ONE, variable=VARIABLE, exponent=Part(WHOLE, "power"), origin=NUMBER),
     spline=record(records.Factor, _ONE | {"power": 0}, variable=VARIABLE, knots=list_of(NUMBER)),
+    feature=record(records.Factor, _ONE, variable=VARIABLE, feature=WHOLE, column=WHOLE),
 )
 # Each term is the product of its factors, so the intercept has none.
 PRODUCTS = list_of(converted(list_of(FACTOR), _factors, lambda factors: records.Term(*factors)))
+RANK_SCALE = record(records.RankScale, intercept=NUMBER, slope=NUMBER, step=NUMBER, centres=VECTOR, widths=VECTOR)
+# Columns that are derived from a weighted sum of terms. A factor names one by its place in this list.
+FEATURES = Part(
+    list_of(
+        record(
+            records.Feature,
+            kind=word(["index", "spline", "ramps", "jumps", "random_levels"]),
+            terms=PRODUCTS,
+            weights=VECTOR,
+            values=VECTOR,
+            rank_scale=Part(RANK_SCALE, "scale"),
+            trends=MATRIX,
+        )
+    ),
+    absent=(),
+)
 DOSE_MODEL = record(
     records.DoseModel,
     coefficients=VECTOR,
@@ -218,6 +242,9 @@ RUN = record(
 
 CURVE = record(
     records.Curve,
+    link=LINK,
+    interpolation_nodes=Part(VECTOR, "nodes", absent=np.empty(0)),
+    features=FEATURES,
     basis_functions=Part(list_of(record(records.BasisFunction, dose=FACTOR, gps_power=WHOLE)), "basis"),
     coefficients=VECTOR,
     dose_model=Part(DOSE_MODEL, "dose"),
@@ -236,8 +263,10 @@ CLUSTER = record(
     records.Cluster,
     size=SIZE,
     dose_percentiles=VECTOR,
-    outcome_terms=Part(PRODUCTS, "terms"),
-    outcome_coefficients=Part(VECTOR, "coefficients"),
+    unsupported_doses=Part(list_of(list_of(NUMBER)), "unsupported", absent=()),
+    outcome_model=Part(
+        record(records.OutcomeModel, link=LINK, features=FEATURES, terms=PRODUCTS, coefficients=VECTOR), "model"
+    ),
     residual_sd=Part(NUMBER, "noise"),
     curve=CURVE,
 )

@@ -54,6 +54,7 @@ def _settings(old: Json) -> Json:
         "groups_are_a_fit": "earlier" in old,
         "starting_clusters": old["start"],
         "terms": None if powers is None else [_TERMS[dose, gps] for dose, gps in powers],
+        "terms_chosen_by_bic": estimator == "regression",
         "dose_family": _FAMILIES[old["family"]],
         "stopping": old.get("limits", {"max_iter": 200, "tol": None}),
         "seed": old["seed"],
@@ -171,8 +172,7 @@ class _Summary:
         return {
             "size": _renamed(old["headcount"], effective_rows="effective", mean_membership="certainty"),
             "dose_percentiles": _numbers(old["dose_percentiles"]),
-            "outcome_terms": self._terms(old["terms"]),
-            "outcome_coefficients": _numbers(old["coefficients"]),
+            "outcome_model": {"terms": self._terms(old["terms"]), "coefficients": _numbers(old["coefficients"])},
             "residual_sd": old["noise"],
             "curve": self._curve(old["curve"]),
         }

@@ -1,7 +1,10 @@
 cldrf <- function(formula, data = NULL, clusters = "auto", groups = NULL, method = "mixture", terms = NULL,
                   dose_model = "normal", trim = NULL, weights = NULL, correlated_within = NULL, start = NULL,
-                  subset = NULL, max_iter = 200, tol = NULL, seed = 0, threads = NULL) {
-  options <- mget(c("clusters", "method", "terms", "dose_model", "trim", "max_iter", "tol", "seed", "threads"))
+                  subset = NULL, max_iter = 200, tol = NULL, seed = 0, threads = NULL, link = "auto",
+                  adjust = "flexible") {
+  options <- mget(c(
+    "clusters", "method", "terms", "link", "adjust", "dose_model", "trim", "max_iter", "tol", "seed", "threads"
+  ))
   extras <- rlang::enquos(groups = groups, weights = weights, correlated_within = correlated_within, start = start)
   fit <- estimate("fit", "cldrf", match.call(), formula, data, extras, rlang::enquo(subset), options)
   # The paper's partition and an earlier fit's memberships belong to the rows, so a saved fit lacks them.

@@ -1,0 +1,34 @@
+"""What the outcome's values decide: the link, and whether there can be hidden clusters."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from cldrf.data import Sample, Schema
+from cldrf.errors import InputError
+from cldrf.options import Settings
+
+
+def suited(settings: Settings, schema: Schema, outcomes: Collection[float]) -> tuple[Settings, Schema]:
+    """`outcomes` are its distinct values, or three of them. The logit sees any two numbers as 0 and 1."""
+    if len(outcomes) != 2:
+        return settings, schema
+    settings = replace(settings, yes_no=True)
+    if settings.auto_link and settings.powers is None:
+        settings = replace(settings, link="logit")
+    if not settings.groups and settings.start < 2 and 1 in (settings.allowed or [1]):
+        settings = replace(settings, allowed=[1])
+    if settings.link == "logit" and set(outcomes) != {0, 1}:
+        schema = replace(schema, outcome_levels=tuple(sorted(map(float, outcomes))))
+    return settings, schema
+
+
+def check_range(settings: Settings, sample: Sample) -> None:
+    if settings.link == "identity":
+        return
+    least, most = sample.outcome.min(), sample.outcome.max()
+    if least < 0 or (settings.link == "logit" and most > 1):
+        needs = "from 0 to 1" if settings.link == "logit" else "of zero or more"
+        raise InputError(
+            f'link="{settings.link}" needs an outcome {needs}, and {sample.schema.outcome!r} has the value '
+            f'{least if least < 0 else most:g}. Rescale it, or use link="identity".'
+        )

@@ -11,7 +11,7 @@ inline constexpr double kDependent = 1e-10;
 // coefficients are zero. Eigen's pivoted factors would choose which to drop by size, and so by the user's units.
 class Cholesky {
  public:
-  explicit Cholesky(Matrix gram, double dependent = kDependent);
+  explicit Cholesky(const Matrix& gram, double dependent = kDependent);
 
   bool keeps(Index column) const { return inverse_diagonal_[column] > 0; }
   Indices kept() const;
@@ -22,10 +22,16 @@ class Cholesky {
 
   // L⁻¹ right: its squared norm is right' gram⁻¹ right.
   Vector whiten(Vector right) const;
-  Matrix whitening() const;
+  Matrix whitening() const { return inverse_root().transpose(); }
+  // The same for each row of `rows`.
+  Matrix whiten_rows(const Matrix& rows) const;
 
  private:
-  Matrix lower_;
+  Matrix inverse_root() const;  // L'⁻¹
+  void divide(Matrix& rows, bool triangular) const;
+
+  Index size_;
+  Matrix lower_;  // padded to whole tiles
   Vector inverse_diagonal_;
 };
 

@@ -9,7 +9,7 @@ namespace cldrf {
 class Leverage {
  public:
   Leverage() = default;
-  explicit Leverage(const Cholesky& gram) : whitening_(gram.whitening().transpose()) {}
+  explicit Leverage(const Cholesky& gram);
 
   // z' gram⁻¹ z in each row of the design: its leverage at a weight of one.
   Strip operator()(const Columns& design) const;

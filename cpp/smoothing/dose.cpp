@@ -53,7 +53,7 @@ DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Fe
     const Index size = std::clamp<Index>(tune("dosesize", 1) * std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
     by_rank_ = dose.spline(size, kDoseRankShare, false, features);
     by_value_ = {dose.power(2), dose.spline(tune("ownsize", 0.7) * size, 0, false, features)};
-    if (tune("cube", 0)) by_value_.push_back(dose.power(3));
+    if (tune("cube", 1)) by_value_.push_back(dose.power(3));
     coarse = dose.spline(std::max<Index>(tune("coarsesize", 0.3) * size, 3), kCoarseRankShare, false, features);
     for (const Factor& jump : jumps_.factors)
       coarse.factors.insert(coarse.factors.begin(), jump), coarse.shapes.insert(coarse.shapes.begin(), 1);

@@ -26,12 +26,12 @@ Reduced reduced(const Matrix& gram, double rows, const Priors& priors) {
     (priors.columns[j].block == Priors::kFree ? free : rest).push_back(j);
   rest.push_back(gram.rows() - 1);
   const Cholesky factor(submatrix(gram, free));
-  Matrix cross(count_of(free), count_of(rest));
+  Matrix cross(count_of(rest), count_of(free));
   for (Index j = 0; j < cross.cols(); ++j) {
-    for (Index i = 0; i < cross.rows(); ++i) cross(i, j) = gram(free[i], rest[j]);
-    cross.col(j) = factor.whiten(cross.col(j));
+    for (Index i = 0; i < cross.rows(); ++i) cross(i, j) = gram(rest[i], free[j]);
   }
-  Reduced part{rest, submatrix(gram, rest) - product(cross.transpose(), cross), rows - factor.rank()};
+  cross = factor.whiten_rows(cross);
+  Reduced part{rest, submatrix(gram, rest) - product(cross, cross.transpose()), rows - factor.rank()};
   part.columns.pop_back();
   return part;
 }
@@ -53,7 +53,7 @@ Balance balance_at(const Reduced& part, const Vector& variances, std::optional<d
   Vector cross(count_of(active));
   for (Index i = 0; i < cross.size(); ++i)
     precision(i, i) += 1 / variances[active[i]], cross[i] = part.gram(active[i], size);
-  const Cholesky factor(std::move(precision), 1e-15);
+  const Cholesky factor(precision, 1e-15);
   const Vector coefficients = factor.solve(cross), posterior = factor.inverse_diagonal();
 
   Vector scores = part.gram.col(size).head(size), cost = part.gram.diagonal().head(size).cwiseMax(0);

@@ -12,10 +12,10 @@ std::vector<Priors::Family> families_of_kinds() {
     families[kind].variance = tune("base", 0.005);
   of(BlockKind::kRankBend).least_gain = tune("kept", 0.5);
   of(BlockKind::kDoseBend).selection = tune("dosecost", 1);
-  of(BlockKind::kAlongExpected).selection = tune("expcost", 1);
+  of(BlockKind::kAlongExpected).selection = tune("expcost", 2);
   of(BlockKind::kAlongExpected).least_gain = tune("expkept", 0);
-  of(BlockKind::kAlongOutcome).selection = tune("outcost", 1);
-  of(BlockKind::kGps).selection = tune("gpscost", 3);
+  of(BlockKind::kAlongOutcome).selection = tune("outcost", 3);
+  of(BlockKind::kGps).selection = tune("gpscost", 4);
   return families;
 }
 

@@ -124,7 +124,7 @@ void PenalisedFit::update(const Matrix* sums) {
     Matrix curvature = gram.topLeftCorner(size, size);
     curvature.diagonal() += ridge;
     const Vector gradient = gram.col(size).head(size) - product(curvature, model.coefficients);
-    newton_->step(gradient, Cholesky(std::move(curvature)).solve(gradient));
+    newton_->step(gradient, Cholesky(curvature).solve(gradient));
   }
   model.coefficients = newton_->point();
   done_ = model.link == Link::kIdentity || newton_->done();

@@ -203,8 +203,8 @@ class SurfaceBuilder {
     for (const Product& block : {product_of(bent), product_of(dose.line, straight), product_of(dose.coarse, straight),
                                  product_of(dose.line, bent)})
       add_block(kind, block, fit_);
-    if (tune("fold", 0))
-      add_block(kind, product_of(dose.coarse.first(tune("fold", 0)), bent.first(tune("fold", 0) - 1)), fit_);
+    if (tune("fold", 4))
+      add_block(kind, product_of(dose.coarse.first(tune("fold", 4)), bent.first(tune("fold", 4) - 1)), fit_);
   }
 
   // A pass costs by the square of its terms. A covariate's block that the sample cannot detect is safe to leave out, as

@@ -175,7 +175,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
     modifying.push_back(of_outcome.col(1).segment(at, width(c)).mean());
     relevance.push_back(std::max({bending[c], modifying[c], scores.main_effect(candidates[c].line.factors[0].slot)}));
   }
-  const Index harmonics = std::clamp<Index>(tune("covsize", 1) * std::pow(rows, 0.25), 3, 12);
+  const Index harmonics = std::clamp<Index>(tune("covsize", 2) * std::pow(rows, 0.25), 3, 24);
   for (const Index c : choose(bending, kBends, bends_)) {
     squares_.first.push_back(candidates[c].observed->power(2));
     bends_.first.push_back(candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features));

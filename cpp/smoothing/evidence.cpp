@@ -91,9 +91,9 @@ class Stride {
 
 }  // namespace
 
-double Priors::variance(Index column) const {
-  const Block& block = blocks[columns[column].block];
-  return columns[column].shape * (block.variance + families[block.family].variance);
+double Priors::variance(const Column& column) const {
+  const Block& block = blocks[column.block];
+  return column.shape * (block.variance + families[block.family].variance);
 }
 
 Evidence maximise_evidence(const Matrix& gram, double rows, std::optional<double> noise, Index steps, Priors& priors) {
@@ -106,16 +106,16 @@ Evidence maximise_evidence(const Matrix& gram, double rows, std::optional<double
   std::vector<Stride> strides(blocks + families);
   Vector variances(size);
   for (Index step = 0;; ++step) {
-    for (Index j = 0; j < size; ++j) variances[j] = priors.variance(part.columns[j]);
+    for (Index j = 0; j < size; ++j) variances[j] = priors.variance(priors.columns[part.columns[j]]);
     const Balance balance = balance_at(part, variances, noise, least_squares);
     evidence.noise = balance.noise;
     if (step == steps) return evidence;
 
     Vector gain = Vector::Zero(blocks + families), cost = gain;
     for (Index j = 0; j < size; ++j) {
-      const auto [block, shape] = priors.columns[part.columns[j]];
+      const auto [block, shape, local_noise] = priors.columns[part.columns[j]];
       for (const Index at : {block, blocks + priors.blocks[block].family})
-        gain[at] += shape * balance.gain[j], cost[at] += shape * balance.cost[j];
+        gain[at] += shape * balance.gain[j] / local_noise, cost[at] += shape * balance.cost[j];
     }
     double promised = 0;
     for (Index b = 0; b < blocks; ++b) {

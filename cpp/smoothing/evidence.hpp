@@ -22,6 +22,7 @@ struct Priors {
   struct Column {
     Index block = kFree;
     double shape = 0;
+    double noise = 1;  // where the column is large, in multiples of the average
   };
 
   std::vector<Family> families;
@@ -29,7 +30,7 @@ struct Priors {
   std::vector<Column> columns;
 
   // Of a column that is not free.
-  double variance(Index column) const;
+  double variance(const Column& column) const;
 };
 
 struct Evidence {

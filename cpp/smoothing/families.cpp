@@ -19,4 +19,9 @@ std::vector<Priors::Family> families_of_kinds() {
   return families;
 }
 
+void add_block(BlockKind kind, const Product& block, PenalisedFit& fit) {
+  const double harmonics = kind == BlockKind::kRankBend ? 100 : kind == BlockKind::kBend || kind == BlockKind::kDoseBend ? tune("start1", 5) : kind == BlockKind::kSurface ? tune("start2", 2) : tune("start3", 4);
+  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes, std::pow(harmonics + 0.1, -tune("decay", 4)));
+}
+
 }  // namespace cldrf

@@ -26,8 +26,7 @@ enum class BlockKind {
 // The kinds as families, before any data.
 std::vector<Priors::Family> families_of_kinds();
 
-inline void add_block(BlockKind kind, const Product& block, PenalisedFit& fit) {
-  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes);
-}
+// A block starts with its smoothest columns. The others come in as its variance calls for them.
+void add_block(BlockKind kind, const Product& block, PenalisedFit& fit);
 
 }  // namespace cldrf

@@ -32,20 +32,25 @@ double share_between_units(const Matrix& gram, const Matrix& between, double row
 
 }  // namespace
 
-void PenalisedFit::add(const Term& term, const Priors::Column& prior) {
-  model.terms.push_back(term);
-  priors.columns.push_back(prior);
+void PenalisedFit::add(const Candidate& candidate) {
+  model.terms.push_back(candidate.term);
+  priors.columns.push_back(candidate.prior);
+  information_.push_back(candidate.information);
   model.coefficients.conservativeResize(count_of(model.terms));
-  model.coefficients.tail(1).setZero();
+  model.coefficients.tail(1).setConstant(candidate.coefficient);
 }
 
 void PenalisedFit::add_free(const Term& term) {
-  if (place_of(term, model.terms) < 0) add(term, {});
+  if (place_of(term, model.terms) < 0) add({term});
 }
 
-void PenalisedFit::add_block(Index family, const Terms& terms, const std::vector<double>& shapes) {
+void PenalisedFit::add_block(Index family, const Terms& terms, const std::vector<double>& shapes, double least_share) {
   if (terms.empty()) return;
-  for (Index j = 0; j < count_of(terms); ++j) add(terms[j], {count_of(priors.blocks), shapes[j]});
+  const double least = least_share * std::ranges::max(shapes);
+  for (Index j = 0; j < count_of(terms); ++j) {
+    const Candidate candidate{terms[j], {count_of(priors.blocks), shapes[j]}};
+    shapes[j] < least ? reserve_.push_back(candidate) : add(candidate);
+  }
   priors.blocks.push_back(
       {family, priors.families[family].variance > 0 ? kFirstVariance * tune("ownfirst", 0.2) : kFirstVariance});
 }
@@ -56,13 +61,15 @@ void PenalisedFit::restart(bool exactly) { newton_.reset(), updates_ = 0, exactl
 void PenalisedFit::normalise_new_blocks(const Matrix& counted, double rows) {
   std::vector<double> sizes(priors.blocks.size(), 1e-100);
   for (Index j = 0; j < count_of(priors.columns); ++j) {
-    const auto [block, shape] = priors.columns[j];
+    const auto [block, shape, _] = priors.columns[j];
     const double squares = counted(j, j) - square(counted(j, 0)) / counted(0, 0);
     if (block >= normalised_) sizes[block] += shape * std::max(squares, 1e-12 * counted(0, 0)) / rows;
   }
-  for (Priors::Column& column : priors.columns) {
+  const auto normalise = [&](Priors::Column& column) {
     if (column.block >= normalised_) column.shape /= sizes[column.block];
-  }
+  };
+  std::ranges::for_each(priors.columns, normalise);
+  std::ranges::for_each(reserve_, normalise, &Candidate::prior);
   normalised_ = count_of(priors.blocks);
 }
 
@@ -80,7 +87,7 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
     dispersion = totals(WorkingSums::kSquares) / totals(WorkingSums::kVariances) + 1e-100;
   const auto precisions = [&] {
     return Vector::NullaryExpr(
-               size, [&](Index j) { return priors.columns[j].block == Priors::kFree ? 0 : 1 / priors.variance(j); })
+               size, [&](Index j) { return priors.columns[j].block == Priors::kFree ? 0 : 1 / priors.variance(priors.columns[j]); })
         .eval();
   };
 
@@ -98,10 +105,18 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
   const Vector precision = precisions();
   const Array design_effect =
       (whole.diagonal().head(size).array() + 1e-100) / (counted.diagonal().head(size).array() + 1e-100);
-  information_ = evidence.information;
+  std::ranges::copy(evidence.information, information_.begin());
   noise = evidence.noise;
   ridge = design_effect * precision.array() / rows_per_weight;
   shrinkage = noise * design_effect * ridge.array() / rows_per_weight;
+  for (Index j = 0; j < size; ++j) shrinkage[j] *= priors.columns[j].noise;
+}
+
+// Where the noise is uneven, a column that lies in its wide part would otherwise find signal there.
+void PenalisedFit::note_local_noise(const Matrix& score_squares) {
+  const double average = score_squares(0) / gram(0, 0);
+  for (Index j = 0; j < score_squares.size() && average > 0; ++j)
+    priors.columns[j].noise = std::pow(std::max(score_squares(j) / (average * gram(j, j) + 1e-200), tune("leastnoise", 0.5)), tune("hetero", 1));
 }
 
 void PenalisedFit::update(const Matrix* sums) {
@@ -111,6 +126,7 @@ void PenalisedFit::update(const Matrix* sums) {
   };
   if (!newton_ || accepts()) {
     gram = symmetric(sums[WorkingSums::kGram]);
+    if (sums[WorkingSums::kScoreSquares].size() > 0) note_local_noise(sums[WorkingSums::kScoreSquares]);
     if (updates_++ < (exactly_ ? 1 : kMostChoices)) {
       choose_variances(sums);
       newton_.emplace(model.coefficients, Newton::Rules{.weight = noise / rows_per_weight,
@@ -137,16 +153,43 @@ void PenalisedFit::revive(Index block, double least) {
   variance = std::max(variance, std::min(least / (priors.columns[first].shape * information_[first]), 1.0));
 }
 
-void PenalisedFit::keep(const Indices& terms) {
-  for (Index to = 0; to < count_of(terms); ++to) {
-    model.terms[to] = model.terms[terms[to]];
-    model.coefficients[to] = model.coefficients[terms[to]];
-    priors.columns[to] = priors.columns[terms[to]];
-    information_[to] = information_[terms[to]];
+Index PenalisedFit::select(const std::function<double(Index, double, double)>& merit, Index most) {
+  const Index fitted = count_of(model.terms);
+  std::vector<Candidate> all;
+  for (Index j = 0; j < fitted; ++j)
+    all.push_back({model.terms[j], priors.columns[j], information_[j], model.coefficients[j]});
+  all.insert(all.end(), reserve_.begin(), reserve_.end());
+
+  // A block's columns are about equally large, so one that was never fitted takes the information of the others.
+  std::vector<double> informed(priors.blocks.size()), strongest = informed;
+  for (const auto& [term, prior, information, coefficient] : all) {
+    if (prior.block == Priors::kFree) continue;
+    informed[prior.block] = std::max(informed[prior.block], information);
+    strongest[prior.block] = std::max(strongest[prior.block], priors.variance(prior) * information);
   }
-  model.terms.resize(terms.size());
-  model.coefficients.conservativeResize(count_of(terms));
-  priors.columns.resize(terms.size());
+  std::vector<double> merits;
+  for (const auto& [term, prior, information, coefficient] : all) {
+    merits.push_back(prior.block == Priors::kFree
+                         ? std::numeric_limits<double>::infinity()
+                         : merit(priors.blocks[prior.block].family,
+                                 priors.variance(prior) * (information != 0 ? information : informed[prior.block]),
+                                 strongest[prior.block]));
+  }
+  std::vector<double> ranked = merits;
+  std::ranges::sort(ranked, std::greater());
+  const Index room = most + std::ranges::count(priors.columns, Priors::kFree, &Priors::Column::block);
+  const double least = room < count_of(all) ? std::max(ranked[room], 1.0) : 1;
+
+  model.terms.clear(), priors.columns.clear(), information_.clear(), reserve_.clear();
+  Index entered = 0;
+  for (Index j = 0; j < count_of(all); ++j) {
+    if (merits[j] > least) {
+      add(all[j]), entered += j >= fitted;
+    } else {
+      reserve_.emplace_back(all[j]).coefficient = 0;
+    }
+  }
+  return entered;
 }
 
 }  // namespace cldrf

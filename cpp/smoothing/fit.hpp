@@ -22,8 +22,8 @@ class PenalisedFit {
   double noise = 0;  // its variance, or with a link the dispersion
 
   void add_free(const Term& term);
-  // The columns' shapes matter only beside each other.
-  void add_block(Index family, const Terms& terms, const std::vector<double>& shapes);
+  // The columns' shapes matter only beside each other. Those below `least_share` of the largest wait in reserve.
+  void add_block(Index family, const Terms& terms, const std::vector<double>& shapes, double least_share);
 
   // `exactly` holds the variances still after the first update, and runs until the coefficients settle.
   void restart(bool exactly);
@@ -31,19 +31,28 @@ class PenalisedFit {
   bool done() const { return done_; }
 
   // Of a penalised term: its prior variance over the variance of its estimate, were it alone with the free terms.
-  double strength(Index term) const { return priors.variance(term) * information_[term]; }
+  double strength(Index term) const { return priors.variance(priors.columns[term]) * information_[term]; }
   // Gives a block at least this strength in its first term.
   void revive(Index block, double strength);
-  // Keeps the terms listed, in rising order.
-  void keep(const Indices& terms);
+  // Moves penalised terms between the model and the reserve. `merit` sees a term's family, its strength and the
+  // greatest in its block. Up to `most` terms with a merit above one are then in the model. Returns how many came in.
+  Index select(const std::function<double(Index family, double strength, double of_block)>& merit, Index most);
 
  private:
-  void add(const Term& term, const Priors::Column& prior);
+  struct Candidate {
+    Term term;
+    Priors::Column prior;
+    double information = 0, coefficient = 0;  // the first is zero until the term has been in a fit
+  };
+
+  void add(const Candidate& candidate);
+  void note_local_noise(const Matrix& score_squares);
   void normalise_new_blocks(const Matrix& counted, double rows);
   void choose_variances(const Matrix* sums);
 
   std::optional<Newton> newton_;  // at the present variances
-  Vector information_;
+  std::vector<Candidate> reserve_;
+  std::vector<double> information_;
   Index normalised_ = 0, updates_ = 0;
   bool exactly_ = false, done_ = false;
 };

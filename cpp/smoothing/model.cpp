@@ -1,6 +1,16 @@
 #include "smoothing/model.hpp"
 
+#include "algebra/lanes.hpp"
+
 namespace cldrf {
+namespace {
+
+[[gnu::flatten]] void add_squares(const Columns& columns, const Strip& weight, Index rows, Matrix& sums) {
+  for (Index j = 0; j < count_of(columns); ++j)
+    sums(j) += sum_of_lanes(rows, [&, x = lanes_of(*columns[j])](Index i) { return lanes_of(weight)[i] * x[i] * x[i]; });
+}
+
+}  // namespace
 
 Strip Taper::weight(const Strip& dose) const {
   return (1 + (rate * (low - dose).max(dose - high).max(0.0)).square().square().square()).inverse();
@@ -36,12 +46,16 @@ void WorkingSums::add(const Columns& all, const Block& block, const Strip& whole
   if (taper_.rate > 0) weight *= taper_.weight(block[kDose]);
   Matrix& totals = sums_[kTotals];
   totals(kWeight) += weight.sum();
-  if (model_.link != Link::kIdentity) {
-    const Strip response = working;
-    Strip predictor, mean, slope;
+  Matrix& scores = sums_[kScoreSquares];
+  const Strip response = working;
+  Strip predictor, mean, slope, residual;
+  if (model_.link != Link::kIdentity || scores.size() > 0) {
     combine(columns, model_.coefficients.data(), predictor);
     inverse_link(model_.link, predictor, mean, slope);
-    const Strip residual = response - mean;
+    residual = response - mean;
+  }
+  if (scores.size() > 0) add_squares(columns, (weight * residual).square(), block.rows, scores);
+  if (model_.link != Link::kIdentity) {
     // For the logit the variances are so estimated that the dispersion of a yes/no outcome is exactly one.
     const bool logit = model_.link == Link::kLogit;
     const Strip cumulant = logit ? Strip(predictor.max(0.0) - mean.max(1 - mean).log()) : mean;

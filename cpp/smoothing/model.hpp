@@ -37,6 +37,7 @@ class WorkingSums {
     kGram,          // of the terms and the working response
     kBetweenUnits,  // the part of it that lies in the units' means, if there are units
     kTotals,
+    kScoreSquares,
     kSums
   };
   enum Total { kWeight, kQuasiLikelihood, kSquares, kVariances, kUnits, kTotalCount };
@@ -46,6 +47,8 @@ class WorkingSums {
 
   // `columns` start with those of the terms. A unit's rows must come one after another.
   void add(const Columns& columns, const Block& block, const Strip& weight);
+  // Asks for the squares of the scores at the model's coefficients too.
+  void with_scores() { sums_[kScoreSquares].setZero(count_of(model_.terms), 1); }
   void finish();
 
  private:

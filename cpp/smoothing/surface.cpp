@@ -7,12 +7,12 @@
 namespace cldrf {
 namespace {
 
-// Strengths, as PenalisedFit measures them.
-const double kLeastTerm = tune("leastterm", 0.02);   // among all rows
-const double kLeastBlock = tune("leastblock", 0.3);  // in a sample, unless it shapes the curve
-const double kRevived = tune("revived", 3);          // among all rows, for a block that does
+// The least strengths of a term, as PenalisedFit measures them.
+const double kLeastInCurve = tune("leastcurve", 0.02), kLeastInCovariates = tune("leastterm", 0.1);
+const double kRevived = tune("revived", 3);  // among all rows, for a block of the curve
+const Index kMostPenalised = tune("most", 400), kRefinements = tune("rounds", 2);
 constexpr Index kIndexRows = 4000;                   // enough to place an index's bases
-const Index kIndexHarmonics = tune("indexsize", 5);
+const Index kIndexHarmonics = tune("indexsize", 10);
 
 struct SurfacePass final : Pass {
   SurfacePass(const PenalisedFit& fit, const std::optional<DoseModel>& dose, const Subsample& sample)
@@ -22,6 +22,7 @@ struct SurfacePass final : Pass {
     Sums sums(WorkingSums::kSums);
     Block& block = blocks.block();
     WorkingSums working(fit.model, fit.taper, sample.scaling.outcome, by_unit(), sums.data());
+    if (fit.gram.size() > 0) working.with_scores();
     for (ModelMatrix matrix(fit.model.features, fit.model.terms, block); blocks.next();) {
       if (dose) apply(*dose, block);
       working.add(matrix.build(), block, block[kWeight]);
@@ -53,25 +54,33 @@ Array combination(const Subsample& sample, const Features& features, const Terms
 
 bool is_free(const PenalisedFit& fit, Index term) { return fit.priors.columns[term].block == Priors::kFree; }
 
-void keep_if(PenalisedFit& fit, const std::function<bool(Index term, double block_strength)>& stays) {
-  Indices terms = up_to(count_of(fit.model.terms));
-  std::vector<double> strongest(fit.priors.blocks.size());
-  const auto of_block = [&](Index j) -> double& { return strongest[fit.priors.columns[j].block]; };
-  for (const Index j : terms) {
-    if (!is_free(fit, j)) of_block(j) = std::max(of_block(j), fit.strength(j));
+bool shapes_the_curve(Index family) { return family <= static_cast<Index>(BlockKind::kLastOfTheCurve); }
+
+// A pass costs by the square of its terms, so it takes only those that count among `growth` times the sample's rows.
+// The expected dose guards against what the covariates' terms confound, so what they leave out matters far less.
+// Returns how many came in.
+Index select_terms(PenalisedFit& fit, double growth) {
+  for (Index block = 0; block < count_of(fit.priors.blocks); ++block) {
+    if (growth > 1 && shapes_the_curve(fit.priors.blocks[block].family)) fit.revive(block, kRevived / growth);
   }
-  std::erase_if(terms, [&](Index j) { return !is_free(fit, j) && !stays(j, of_block(j)); });
-  fit.keep(terms);
+  return fit.select(
+      [&](Index family, double strength, double of_block) {
+        if (shapes_the_curve(family)) return growth * strength / kLeastInCurve;
+        return std::pow(growth, tune("growpow", 0.5)) * (growth == 1 || of_block > tune("leastblock", 0.3)) * strength / kLeastInCovariates;
+      },
+      kMostPenalised);
 }
 
-bool shapes_the_curve(const PenalisedFit& fit, Index block) {
-  return fit.priors.blocks[block].family <= static_cast<Index>(BlockKind::kLastOfTheCurve);
+// Refits while the variances call for finer terms.
+void refine(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
+  for (Index round = 0; round < kRefinements && select_terms(fit, 1) > tune("entered", 0.1) * count_of(fit.model.terms); ++round)
+    settle(fit, sample, dose);
 }
 
 // The part of a fit that lies in some of its terms.
 Feature part_of(const PenalisedFit& fit, const std::function<bool(Index term)>& included) {
   Indices terms = up_to(count_of(fit.model.terms));
-  std::erase_if(terms, [&](Index j) { return !included(j); });
+  std::erase_if(terms, [&](Index j) { return !included(j) || fit.model.coefficients[j] == 0; });
   Feature index{.weights = Vector(count_of(terms))};
   for (const Index j : terms)
     index.weights[count_of(index.terms)] = fit.model.coefficients[j], index.terms.push_back(fit.model.terms[j]);
@@ -125,9 +134,14 @@ class SurfaceBuilder {
       if (dose && dose_model_ && tune("gps", 1)) add_block(BlockKind::kGps, {{linear(kGps)}, {1}}, fit_);
     }
     start();
-    if (!fit_.priors.blocks.empty()) settle(fit_, sample_, dose_model_);
-    if (flexible && dose && tune("outcome", 1)) add_expected_outcome(*dose);
-    narrow();
+    if (!fit_.priors.blocks.empty()) {
+      settle(fit_, sample_, dose_model_);
+      select_terms(fit_, 1);
+      if (flexible && dose && tune("outcome", 1)) add_expected_outcome(*dose);
+      settle(fit_, sample_, dose_model_);
+      refine(fit_, sample_, dose_model_);
+      select_terms(fit_, growth_);
+    }
     Surface surface{std::move(fit_)};
     if (expected)
       surface.expected_dose = combination(sample_, surface.fit.model.features, {{*expected}}, Vector::Ones(1));
@@ -166,33 +180,28 @@ class SurfaceBuilder {
     Subsample doses{sample_.table, scaling, sample_.runtime};
     doses.table.outcome = doses.table.dose;
     settle(of_dose, doses, std::nullopt);
-    keep_if(of_dose,
-            [&](Index j, double block) { return of_dose.strength(j) > kLeastTerm && block > tune("doseblock", 0.1); });
+    refine(of_dose, doses, std::nullopt);
 
     Feature whole = part_of(of_dose, [&](Index j) { return is_free(of_dose, j); });
-    if (const auto bent = add_index(part_of(of_dose, [&](Index j) { return !is_free(of_dose, j); }))) {
+    const Feature penalised = part_of(of_dose, [&](Index j) { return !is_free(of_dose, j); });
+    if (const auto bent = add_index(penalised)) {
+      const double first_weight = penalised.weights[0];
       fit_.add_free({*bent});
       whole.terms.push_back({*bent});
       whole.weights.conservativeResize(count_of(whole.terms));
       // The index was scaled, and its first weight shows by how much.
-      whole.weights.tail(1).setConstant(of_dose.model.coefficients[count_of(whole.terms) - 1] /
-                                        fit_.model.features.back().weights[0]);
+      whole.weights.tail(1).setConstant(first_weight / fit_.model.features.back().weights[0]);
     }
     return add_index(std::move(whole));
   }
 
   // The first fit gives each row's expected outcome at an average dose, along which the second may bend too.
   void add_expected_outcome(const DoseBlocks& dose) {
-    keep_if(fit_, [&](Index j, double block) {
-      return block > kLeastTerm || shapes_the_curve(fit_, fit_.priors.columns[j].block);
-    });
     const auto index = add_index(part_of(fit_, [&](Index j) {
       const Index slot = fit_.model.terms[j].first.slot;
       return slot != kDose && slot != kGps && (is_free(fit_, j) || fit_.strength(j) > tune("indexterm", 0.2));
     }));
-    if (!index) return;
-    add_along(*index, BlockKind::kAlongOutcome, dose);
-    settle(fit_, sample_, dose_model_);
+    if (index) add_along(*index, BlockKind::kAlongOutcome, dose);
   }
 
   void add_along(const Factor& index, BlockKind kind, const DoseBlocks& dose) {
@@ -205,19 +214,6 @@ class SurfaceBuilder {
       add_block(kind, block, fit_);
     if (tune("fold", 4))
       add_block(kind, product_of(dose.coarse.first(tune("fold", 4)), bent.first(tune("fold", 4) - 1)), fit_);
-  }
-
-  // A pass costs by the square of its terms. A covariate's block that the sample cannot detect is safe to leave out, as
-  // the expected dose guards against what it confounds. A block of the curve is not, and stays for all rows to judge.
-  void narrow() {
-    if (fit_.priors.blocks.empty()) return;
-    for (Index block = 0; growth_ > 1 && block < count_of(fit_.priors.blocks); ++block) {
-      if (shapes_the_curve(fit_, block)) fit_.revive(block, kRevived / growth_);
-    }
-    keep_if(fit_, [&](Index j, double block) {
-      const bool seen = growth_ == 1 || block > kLeastBlock || shapes_the_curve(fit_, fit_.priors.columns[j].block);
-      return seen && growth_ * fit_.strength(j) > kLeastTerm;
-    });
   }
 
   const Subsample& sample_;

@@ -30,13 +30,13 @@ struct Averaging {
 struct Estimate {
   Cluster cluster;
   Taper taper;
-  Matrix curvature;  // the Gram matrix of its terms, with the ridge
-  Vector shrinkage;  // as in PenalisedFit
+  Matrix curvature;         // the Gram matrix of its terms, with the ridge
+  Vector ridge, shrinkage;  // as in PenalisedFit
   Averaging averaging;
   OutcomeModel outline;    // a few of the terms, fitted alone: a cheap guide to which rows are influential
   Vector outline_squares;  // the sums of their squares
   double outline_noise = 0;
-  CLDRF_FIELDS(cluster, taper, curvature, shrinkage, averaging, outline, outline_squares, outline_noise)
+  CLDRF_FIELDS(cluster, taper, curvature, ridge, shrinkage, averaging, outline, outline_squares, outline_noise)
 };
 
 }  // namespace cldrf

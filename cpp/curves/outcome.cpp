@@ -180,7 +180,7 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     estimate.taper = fit.taper;
     estimate.curvature = fit.gram.topLeftCorner(fit.ridge.size(), fit.ridge.size());
     estimate.curvature.diagonal() += fit.ridge;
-    estimate.shrinkage = fit.shrinkage;
+    estimate.ridge = fit.ridge, estimate.shrinkage = fit.shrinkage;
     if (sampled) add_outline(fit, moments[c].size.weight, estimate);
     if (specification.link == Link::kIdentity)
       average_linearly(own[OutcomePass::kMultipliers] / own[OutcomePass::kMultipliers](0), estimate);

@@ -176,15 +176,19 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
     relevance.push_back(std::max({bending[c], modifying[c], scores.main_effect(candidates[c].line.factors[0].slot)}));
   }
   const Index harmonics = std::clamp<Index>(tune("covsize", 2) * std::pow(rows, 0.25), 3, 24);
+  std::vector<Basis> bend_of(count);
   for (const Index c : choose(bending, kBends, bends_)) {
     squares_.first.push_back(candidates[c].observed->power(2));
-    bends_.first.push_back(candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features));
+    bends_.first.push_back(bend_of[c] =
+                               candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features));
   }
   squares_.selection = bends_.selection;
   for (const Index c : choose(modifying, kModifiers, modifiers_)) modifiers_.first.push_back(candidates[c].line);
   for (Index c = 0; c < count; ++c) modifying[c] = width(c) > 4 ? -1 : relevance[c];
-  for (const Index c : choose(modifying, kCurvedModifiers, curved_modifiers_))
+  for (const Index c : choose(modifying, kCurvedModifiers, curved_modifiers_)) {
     curved_modifiers_.first.push_back(candidates[c].line);
+    if (!bend_of[c].factors.empty()) bent_modifiers_.first.push_back(bend_of[c].first(tune("bentsize", 6)));
+  }
   curved_modifiers_.selection = 1;
 
   double unused;
@@ -207,7 +211,12 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
       curved.push_back(bends ? merit(pairs.starts[i + 1] - row, pairs.starts[j + 1] - column) : -1);
     }
   }
-  for (const Index pair : choose(straight, kProducts, products_)) {
+  Indices products = choose(straight, kProducts, products_);
+  const Index started = count_of(products);
+  for (const Index pair : best_of(straight, std::min<Index>(tune("waiting", 300), rows / 4), unused))
+    include(pair, products);
+  products_.waiting = count_of(products) - started;
+  for (const Index pair : products) {
     products_.first.push_back(candidates[listed[pair][0]].line);
     products_.second.push_back(candidates[listed[pair][1]].line);
   }
@@ -234,7 +243,7 @@ void CovariateBlocks::add(BlockKind kind, const Screened& screened, PenalisedFit
               screened.second.empty() ? product_of(first)
               : smooth                ? surface_of(first, screened.second[i])
                                       : product_of(first, screened.second[i]),
-              fit);
+              fit, i >= count_of(screened.first) - screened.waiting);
   }
 }
 
@@ -251,6 +260,10 @@ void CovariateBlocks::add_modifiers(const Basis& line, const Basis& bends, Penal
   };
   add(BlockKind::kModifier, with(line, modifiers_), fit);
   add(BlockKind::kCurvedModifier, with(bends, curved_modifiers_), fit);
+  Basis both = line;
+  for (Index k = 0; k < std::min<Index>(count_of(bends.factors), tune("bentdose", 5)); ++k)
+    both.factors.push_back(bends.factors[k]), both.shapes.push_back(bends.shapes[k] * tune("bentscale", 1));
+  if (tune("bent", 1)) add(BlockKind::kBentModifier, with(both, bent_modifiers_), fit);
 }
 
 }  // namespace cldrf

@@ -21,11 +21,12 @@ class CovariateBlocks {
   struct Screened {
     std::vector<Basis> first, second;
     double selection = 1;
+    Index waiting = 0;  // the last of them
   };
 
   void add(BlockKind kind, const Screened& screened, PenalisedFit& fit) const;
 
-  Screened squares_, bends_, products_, surfaces_, modifiers_, curved_modifiers_;
+  Screened squares_, bends_, products_, surfaces_, modifiers_, curved_modifiers_, bent_modifiers_;
 };
 
 }  // namespace cldrf

@@ -13,15 +13,19 @@ std::vector<Priors::Family> families_of_kinds() {
   of(BlockKind::kRankBend).least_gain = tune("kept", 0.5);
   of(BlockKind::kDoseBend).selection = tune("dosecost", 1);
   of(BlockKind::kAlongExpected).selection = tune("expcost", 2);
-  of(BlockKind::kAlongExpected).least_gain = tune("expkept", 0);
+  of(BlockKind::kAlongExpected).least_gain = tune("expkept", 0.6);
   of(BlockKind::kAlongOutcome).selection = tune("outcost", 3);
   of(BlockKind::kGps).selection = tune("gpscost", 4);
   return families;
 }
 
-void add_block(BlockKind kind, const Product& block, PenalisedFit& fit) {
-  const double harmonics = kind == BlockKind::kRankBend ? 100 : kind == BlockKind::kBend || kind == BlockKind::kDoseBend ? tune("start1", 5) : kind == BlockKind::kSurface ? tune("start2", 2) : tune("start3", 4);
-  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes, std::pow(harmonics + 0.1, -tune("decay", 4)));
+void add_block(BlockKind kind, const Product& block, PenalisedFit& fit, bool waiting) {
+  const double harmonics = kind == BlockKind::kRankBend                                      ? 100
+                           : kind == BlockKind::kBend || kind == BlockKind::kDoseBend        ? tune("start1", 5)
+                           : kind == BlockKind::kSurface || kind == BlockKind::kBentModifier ? tune("start2", 2)
+                                                                                             : tune("start3", 4);
+  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes,
+                waiting ? 2 : std::pow(harmonics + 0.1, -tune("decay", 4)));
 }
 
 }  // namespace cldrf

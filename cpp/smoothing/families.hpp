@@ -20,6 +20,7 @@ enum class BlockKind {
   kSurface,
   kModifier,
   kCurvedModifier,
+  kBentModifier,
   kCount
 };
 
@@ -27,6 +28,6 @@ enum class BlockKind {
 std::vector<Priors::Family> families_of_kinds();
 
 // A block starts with its smoothest columns. The others come in as its variance calls for them.
-void add_block(BlockKind kind, const Product& block, PenalisedFit& fit);
+void add_block(BlockKind kind, const Product& block, PenalisedFit& fit, bool waiting = false);
 
 }  // namespace cldrf

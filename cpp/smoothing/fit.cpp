@@ -51,26 +51,28 @@ void PenalisedFit::add_block(Index family, const Terms& terms, const std::vector
     const Candidate candidate{terms[j], {count_of(priors.blocks), shapes[j]}};
     shapes[j] < least ? reserve_.push_back(candidate) : add(candidate);
   }
-  priors.blocks.push_back(
-      {family, priors.families[family].variance > 0 ? kFirstVariance * tune("ownfirst", 0.2) : kFirstVariance});
+  const double share = least_share > 1 ? 1e-4 : priors.families[family].variance > 0 ? 0.2 : 1;
+  priors.blocks.push_back({family, share * kFirstVariance});
+  normalised_.push_back(false);
 }
 
 void PenalisedFit::restart(bool exactly) { newton_.reset(), updates_ = 0, exactly_ = exactly, done_ = false; }
 
 // So that at a variance of one, a block's part of the outcome is as large as the noise.
-void PenalisedFit::normalise_new_blocks(const Matrix& counted, double rows) {
-  std::vector<double> sizes(priors.blocks.size(), 1e-100);
+void PenalisedFit::normalise_new_blocks(const Matrix& counted) {
+  std::vector<double> sizes(priors.blocks.size());
   for (Index j = 0; j < count_of(priors.columns); ++j) {
     const auto [block, shape, _] = priors.columns[j];
-    const double squares = counted(j, j) - square(counted(j, 0)) / counted(0, 0);
-    if (block >= normalised_) sizes[block] += shape * std::max(squares, 1e-12 * counted(0, 0)) / rows;
+    if (block == Priors::kFree || normalised_[block]) continue;
+    sizes[block] +=
+        shape * std::max(counted(j, j) - square(counted(j, 0)) / counted(0, 0), 1e-12 * counted(0, 0)) / rows_;
   }
   const auto normalise = [&](Priors::Column& column) {
-    if (column.block >= normalised_) column.shape /= sizes[column.block];
+    if (column.block != Priors::kFree && sizes[column.block] > 0)
+      column.shape /= sizes[column.block], normalised_[column.block] = true;
   };
   std::ranges::for_each(priors.columns, normalise);
   std::ranges::for_each(reserve_, normalise, &Candidate::prior);
-  normalised_ = count_of(priors.blocks);
 }
 
 // The variances are chosen with a random level for each unit. The coefficients are then fitted without, so a column's
@@ -79,15 +81,18 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
   const Matrix& totals = sums[WorkingSums::kTotals];
   const Index size = count_of(model.terms),
               steps = model.link == Link::kIdentity ? kEvidenceSteps : kStepsBetweenUpdates;
-  const double rows = totals(WorkingSums::kWeight) * rows_per_weight;
+  const double rows = rows_ = totals(WorkingSums::kWeight) * rows_per_weight;
   const Matrix whole = gram * rows_per_weight;
-  normalise_new_blocks(whole, rows);
+  normalise_new_blocks(whole);
   std::optional<double> dispersion;
   if (model.link != Link::kIdentity)
     dispersion = totals(WorkingSums::kSquares) / totals(WorkingSums::kVariances) + 1e-100;
   const auto precisions = [&] {
     return Vector::NullaryExpr(
-               size, [&](Index j) { return priors.columns[j].block == Priors::kFree ? 0 : 1 / priors.variance(priors.columns[j]); })
+               size,
+               [&](Index j) {
+                 return priors.columns[j].block == Priors::kFree ? 0 : 1 / priors.variance(priors.columns[j]);
+               })
         .eval();
   };
 
@@ -116,7 +121,8 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
 void PenalisedFit::note_local_noise(const Matrix& score_squares) {
   const double average = score_squares(0) / gram(0, 0);
   for (Index j = 0; j < score_squares.size() && average > 0; ++j)
-    priors.columns[j].noise = std::pow(std::max(score_squares(j) / (average * gram(j, j) + 1e-200), tune("leastnoise", 0.5)), tune("hetero", 1));
+    priors.columns[j].noise = std::pow(
+        std::max(score_squares(j) / (average * gram(j, j) + 1e-200), tune("leastnoise", 0.5)), tune("hetero", 1));
 }
 
 void PenalisedFit::update(const Matrix* sums) {
@@ -164,8 +170,9 @@ Index PenalisedFit::select(const std::function<double(Index, double, double)>& m
   std::vector<double> informed(priors.blocks.size()), strongest = informed;
   for (const auto& [term, prior, information, coefficient] : all) {
     if (prior.block == Priors::kFree) continue;
-    informed[prior.block] = std::max(informed[prior.block], information);
-    strongest[prior.block] = std::max(strongest[prior.block], priors.variance(prior) * information);
+    informed[prior.block] = normalised_[prior.block] ? std::max(informed[prior.block], information) : rows_;
+    strongest[prior.block] =
+        std::max(strongest[prior.block], priors.variance(prior) * (normalised_[prior.block] ? information : rows_));
   }
   std::vector<double> merits;
   for (const auto& [term, prior, information, coefficient] : all) {
@@ -175,15 +182,15 @@ Index PenalisedFit::select(const std::function<double(Index, double, double)>& m
                                  priors.variance(prior) * (information != 0 ? information : informed[prior.block]),
                                  strongest[prior.block]));
   }
-  std::vector<double> ranked = merits;
-  std::ranges::sort(ranked, std::greater());
+  Indices ranked = up_to(count_of(all));
+  std::ranges::stable_sort(ranked, std::greater(), [&](Index j) { return merits[j]; });
   const Index room = most + std::ranges::count(priors.columns, Priors::kFree, &Priors::Column::block);
-  const double least = room < count_of(all) ? std::max(ranked[room], 1.0) : 1;
+  for (Index place = room; place < count_of(all); ++place) merits[ranked[place]] = 0;
 
   model.terms.clear(), priors.columns.clear(), information_.clear(), reserve_.clear();
   Index entered = 0;
   for (Index j = 0; j < count_of(all); ++j) {
-    if (merits[j] > least) {
+    if (merits[j] > 1) {
       add(all[j]), entered += j >= fitted;
     } else {
       reserve_.emplace_back(all[j]).coefficient = 0;

@@ -23,6 +23,7 @@ class PenalisedFit {
 
   void add_free(const Term& term);
   // The columns' shapes matter only beside each other. Those below `least_share` of the largest wait in reserve.
+  // A block that waits whole has only its family's variance to call it in.
   void add_block(Index family, const Terms& terms, const std::vector<double>& shapes, double least_share);
 
   // `exactly` holds the variances still after the first update, and runs until the coefficients settle.
@@ -47,13 +48,15 @@ class PenalisedFit {
 
   void add(const Candidate& candidate);
   void note_local_noise(const Matrix& score_squares);
-  void normalise_new_blocks(const Matrix& counted, double rows);
+  void normalise_new_blocks(const Matrix& counted);
   void choose_variances(const Matrix* sums);
 
   std::optional<Newton> newton_;  // at the present variances
   std::vector<Candidate> reserve_;
   std::vector<double> information_;
-  Index normalised_ = 0, updates_ = 0;
+  std::vector<bool> normalised_;  // of each block
+  double rows_ = 0;
+  Index updates_ = 0;
   bool exactly_ = false, done_ = false;
 };
 

@@ -7,7 +7,8 @@ namespace {
 
 [[gnu::flatten]] void add_squares(const Columns& columns, const Strip& weight, Index rows, Matrix& sums) {
   for (Index j = 0; j < count_of(columns); ++j)
-    sums(j) += sum_of_lanes(rows, [&, x = lanes_of(*columns[j])](Index i) { return lanes_of(weight)[i] * x[i] * x[i]; });
+    sums(j) +=
+        sum_of_lanes(rows, [&, x = lanes_of(*columns[j])](Index i) { return lanes_of(weight)[i] * x[i] * x[i]; });
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 const double kLeastInCurve = tune("leastcurve", 0.02), kLeastInCovariates = tune("leastterm", 0.1);
 const double kRevived = tune("revived", 3);  // among all rows, for a block of the curve
 const Index kMostPenalised = tune("most", 400), kRefinements = tune("rounds", 2);
-constexpr Index kIndexRows = 4000;                   // enough to place an index's bases
+constexpr Index kIndexRows = 4000;  // enough to place an index's bases
 const Index kIndexHarmonics = tune("indexsize", 10);
 
 struct SurfacePass final : Pass {
@@ -66,14 +66,16 @@ Index select_terms(PenalisedFit& fit, double growth) {
   return fit.select(
       [&](Index family, double strength, double of_block) {
         if (shapes_the_curve(family)) return growth * strength / kLeastInCurve;
-        return std::pow(growth, tune("growpow", 0.5)) * (growth == 1 || of_block > tune("leastblock", 0.3)) * strength / kLeastInCovariates;
+        return std::pow(growth, tune("growpow", 0.5)) * (growth == 1 || of_block > tune("leastblock", 0.3)) * strength /
+               kLeastInCovariates;
       },
       kMostPenalised);
 }
 
 // Refits while the variances call for finer terms.
 void refine(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
-  for (Index round = 0; round < kRefinements && select_terms(fit, 1) > tune("entered", 0.1) * count_of(fit.model.terms); ++round)
+  for (Index round = 0; round < kRefinements && select_terms(fit, 1) > tune("entered", 0.1) * count_of(fit.model.terms);
+       ++round)
     settle(fit, sample, dose);
 }
 
@@ -180,6 +182,18 @@ class SurfaceBuilder {
     Subsample doses{sample_.table, scaling, sample_.runtime};
     doses.table.outcome = doses.table.dose;
     settle(of_dose, doses, std::nullopt);
+    if (tune("doseindex", 1)) {
+      select_terms(of_dose, 1);
+      if (const auto line = add_index(part_of(of_dose, [&](Index j) { return is_free(of_dose, j); }))) {
+        const Observed observed(*line, combination(few_, fit_.model.features, {{*line}}, Vector::Ones(1)),
+                                few_.column(kWeight));
+        const Basis bent = observed.spline(kIndexHarmonics, 0.5, false, fit_.model.features);
+        of_dose.model.features = fit_.model.features;
+        add_block(BlockKind::kDoseBend, product_of(bent), of_dose);
+        add_block(BlockKind::kDoseBend, product_of(bent), fit_);
+        settle(of_dose, doses, std::nullopt);
+      }
+    }
     refine(of_dose, doses, std::nullopt);
 
     Feature whole = part_of(of_dose, [&](Index j) { return is_free(of_dose, j); });

@@ -11,7 +11,7 @@ constexpr double kLeastMassAtEnd = 0.02, kMassOverNeighbour = 3;
 // A shared dose has this many rows and this share of them.
 constexpr double kLeastSharingRows = 5, kLeastSharingShare = 0.003;
 constexpr Index kMostSharedDoses = 100;
-const double kDoseRankShare = tune("doserank", 0.85), kCoarseRankShare = tune("coarserank", 0.5);
+const double kDoseRankShare = tune("doserank", 0.75), kCoarseRankShare = tune("coarserank", 0.5);
 const double kTaperReach = tune("reach", 0.25);  // in ranges of the supported doses
 
 std::vector<double> masses_at_ends(const Distribution& doses, double row) {

@@ -114,7 +114,7 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
   noise = evidence.noise;
   ridge = design_effect * precision.array() / rows_per_weight;
   shrinkage = noise * design_effect * ridge.array() / rows_per_weight;
-  for (Index j = 0; j < size; ++j) shrinkage[j] *= priors.columns[j].noise;
+  for (Index j = 0; j < size; ++j) if (priors.columns[j].block >= 0) shrinkage[j] *= priors.columns[j].noise * priors.families[priors.blocks[priors.columns[j].block].family].margin;
 }
 
 // Where the noise is uneven, a column that lies in its wide part would otherwise find signal there.

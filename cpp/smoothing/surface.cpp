@@ -182,18 +182,6 @@ class SurfaceBuilder {
     Subsample doses{sample_.table, scaling, sample_.runtime};
     doses.table.outcome = doses.table.dose;
     settle(of_dose, doses, std::nullopt);
-    if (tune("doseindex", 1)) {
-      select_terms(of_dose, 1);
-      if (const auto line = add_index(part_of(of_dose, [&](Index j) { return is_free(of_dose, j); }))) {
-        const Observed observed(*line, combination(few_, fit_.model.features, {{*line}}, Vector::Ones(1)),
-                                few_.column(kWeight));
-        const Basis bent = observed.spline(kIndexHarmonics, 0.5, false, fit_.model.features);
-        of_dose.model.features = fit_.model.features;
-        add_block(BlockKind::kDoseBend, product_of(bent), of_dose);
-        add_block(BlockKind::kDoseBend, product_of(bent), fit_);
-        settle(of_dose, doses, std::nullopt);
-      }
-    }
     refine(of_dose, doses, std::nullopt);
 
     Feature whole = part_of(of_dose, [&](Index j) { return is_free(of_dose, j); });

@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 CORE := CMakeLists.txt $(shell find cpp r-bridge/reference -type f)
 LEVEL ?= v3
 R_ENV ?= $(VENV)/r
-R_PACKAGES := "r-base 4.5.*" r-flexmix r-mass r-osqp r-reticulate r-testthat r-tibble
+R_PACKAGES := "r-base 4.5.*" r-flexmix r-mass r-mgcv r-osqp r-reticulate r-testthat r-tibble
 export CLDRF_R_ENV := $(abspath $(R_ENV))
 
 .PHONY: demo test dist release-check sanitize sanitize-address sanitize-thread old-cpu lint format benchmark quick clean
@@ -15,14 +15,14 @@ demo: $(VENV)/.installed
 test: $(VENV)/.tested $(R_ENV)/.built
 	$(BIN)/pytest
 
-# The source package, and a wheel made from it.
+# The source package, and a wheel with every vector level made from it.
 dist: $(VENV)/.packaged
-	$(BIN)/uv build --python $(BIN)/python
+	CLDRF_LEVELS=all $(BIN)/uv build --python $(BIN)/python
 
 # Every Python compiles the core anew, so it is built cheaply. BUILD= builds it as shipped, and ONLY picks tests by name.
-BUILD ?= SKBUILD_CMAKE_DEFINE=CLDRF_LEVELS=plain SKBUILD_CMAKE_BUILD_TYPE=None CXXFLAGS="$(CXXFLAGS) -O1 -DNDEBUG"
+BUILD ?= SKBUILD_CMAKE_BUILD_TYPE=None CXXFLAGS="$(CXXFLAGS) -O1 -DNDEBUG"
 release-check: $(VENV)/.tested $(VENV)/.packaged $(R_ENV)/.built
-	$(BUILD) $(BIN)/pytest release -v -k "$(ONLY)"
+	$(BUILD) $(BIN)/pytest release/test_release.py -v -k "$(ONLY)"
 
 sanitize: sanitize-address sanitize-thread
 
@@ -44,6 +44,7 @@ sanitize-address sanitize-thread: sanitize-%: $(VENV)/.tested $(R_ENV)/.built bu
 
 # Needs qemu-user. The processor has no AVX, so any newer instruction outside the chosen module is fatal.
 old-cpu: $(VENV)/.tested
+	$(BIN)/pytest release/test_processors.py
 	env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem $(BIN)/python -m pytest tests/kernels tests/fit/test_summary.py
 
 lint: $(VENV)/.linted
@@ -66,7 +67,7 @@ benchmark: $(VENV)/.tested $(R_ENV)/.built
 	$(call EXTRA,benchmark)
 	$(BIN)/python benchmarks/binary.py
 
-# One vector level, rebuilt file by file into python/cldrf. Use it with PYTHONPATH=python.
+# One vector level, rebuilt folder by folder into python/cldrf. Use it with PYTHONPATH=python.
 quick:
 	PATH="$(BIN):$$PATH" cmake -S . -B build/quick-$(LEVEL) -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING \
 		-DCLDRF_LEVELS=$(LEVEL) -DCLDRF_UNITY=OFF -DPython_EXECUTABLE=$(BIN)/python \
@@ -86,9 +87,15 @@ $(BIN)/pip:
 	cd $(VENV)/lib/python3* && ln -sfn site-packages dist-packages
 
 $(VENV)/.installed: pyproject.toml $(CORE) | $(BIN)/pip
-	@echo "Compiling the core, which takes a few minutes."
-	$(BIN)/pip install --quiet --editable .
+	@echo "Compiling the core for this processor, which takes about two minutes."
+	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
+
+# The tests run the kernels at every vector level. This install serves the demo too.
+$(VENV)/.every-level: pyproject.toml $(CORE) | $(BIN)/pip
+	@echo "Compiling the core at every vector level, which takes a few minutes."
+	CLDRF_LEVELS=all $(BIN)/pip install --quiet --editable .
+	touch $(VENV)/.installed $@
 
 # An extra's packages alone: asking pip for ".[extra]" would compile the core again.
 EXTRA = $(BIN)/python -c "import tomllib; \
@@ -97,7 +104,7 @@ EXTRA = $(BIN)/python -c "import tomllib; \
 
 # In ABI mode rpy2 compiles nothing, so it installs before there is an R.
 $(VENV)/.tested: export RPY2_CFFI_MODE = ABI
-$(VENV)/.tested: $(VENV)/.installed
+$(VENV)/.tested: $(VENV)/.every-level
 	$(call EXTRA,test)
 	touch $@
 

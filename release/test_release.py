@@ -1,6 +1,7 @@
 """`make release-check`: what is shipped, installed as users would, on every Python that pyproject.toml names."""
 
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -29,8 +30,8 @@ SUITE = """
 """.split()  # noqa: SIM905
 
 
-def run(*command, cwd):
-    subprocess.run(command, cwd=cwd, env=ENVIRONMENT, check=True)
+def run(*command, cwd, **variables):
+    subprocess.run(command, cwd=cwd, env=ENVIRONMENT | variables, check=True)
 
 
 def committed(folder="."):
@@ -76,7 +77,7 @@ def sdist(tmp_path_factory):
 def wheel(sdist, lowest, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     options = ["--python", interpreter(OLDEST), "--build-constraints", lowest, "--out-dir", folder]
-    run(UV, "build", "--wheel", sdist, *options, cwd=folder)
+    run(UV, "build", "--wheel", sdist, *options, cwd=folder, CLDRF_LEVELS="all")
     return next(folder.glob("*.whl"))
 
 
@@ -104,6 +105,8 @@ def test_the_wheel_holds_the_package_its_modules_and_the_licences_and_no_more(wh
     with zipfile.ZipFile(wheel) as archive:
         files = {entry.filename for entry in archive.infolist() if not entry.is_dir()}
     modules = {name for name in files if re.fullmatch(r"cldrf/_(cpu|core_\w+)\.cpython-.*\.so", name)}
+    levels = ["plain", "v3", "v4"] if platform.machine() == "x86_64" else ["plain"]
+    assert {name.split(".")[0] for name in modules} == {"cldrf/_cpu", *(f"cldrf/_core_{level}" for level in levels)}
     metadata = ["METADATA", "RECORD", "WHEEL", "entry_points.txt", "licenses/LICENSE", "licenses/NOTICE.md"]
     assert files - modules == {
         *committed("python"),

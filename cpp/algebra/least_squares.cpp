@@ -64,6 +64,4 @@ Matrix submatrix(const Matrix& matrix, const Indices& kept) {
   return part;
 }
 
-Matrix product(const Matrix& a, const Matrix& b) { return a * b; }
-
 }  // namespace cldrf

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/types.hpp"
+#include "algebra/dense.hpp"
 
 namespace cldrf {
 
@@ -39,8 +39,5 @@ Regression regress(const Matrix& gram);
 
 // The rows and columns of `matrix` that are listed.
 Matrix submatrix(const Matrix& matrix, const Indices& kept);
-
-// a * b, compiled once.
-Matrix product(const Matrix& a, const Matrix& b);
 
 }  // namespace cldrf

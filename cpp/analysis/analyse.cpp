@@ -1,6 +1,7 @@
 #include "analysis/analyse.hpp"
 
 #include "analysis/prepare.hpp"
+#include "base/sort.hpp"
 #include "pipeline/stages.hpp"
 
 namespace cldrf {
@@ -8,9 +9,9 @@ namespace {
 
 void sort_by_mean_outcome(Assignment& assignment, std::vector<ClusterMoments>& all_moments) {
   Indices order = up_to(count_of(all_moments));
-  std::ranges::stable_sort(order, {}, [&](Index c) { return all_moments[c].size.mean_outcome; });
+  sort_by(order, [&](Index c) { return all_moments[c].size.mean_outcome; });
   for (Index& cluster : assignment.cluster_of) cluster = place_of(cluster, order);
-  std::ranges::stable_sort(all_moments, {}, [](const ClusterMoments& moments) { return moments.size.mean_outcome; });
+  sort_by(all_moments, [](const ClusterMoments& moments) { return moments.size.mean_outcome; });
 }
 
 Clusters numbered_clusters(const Study& study, const Options& options, const Clustering& clustering) {

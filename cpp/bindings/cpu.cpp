@@ -1,19 +1,20 @@
-// A module of its own, so that the vector level can be chosen before any vector code is loaded.
-#include <pybind11/pybind11.h>
+// A module of its own, so that the vector level can be chosen before any vector code is loaded. It spares pybind11,
+// which takes several seconds to compile.
+#include <Python.h>
 
-namespace py = pybind11;
+#include "levels.hpp"
 
-PYBIND11_MODULE(_cpu, module) {
-  module.def("levels", [] {
-    py::list levels;
-#if defined(__x86_64__) && defined(__GNUC__)
-    const bool v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    const bool v4 = v3 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                    __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
-    if (v4) levels.append("v4");
-    if (v3) levels.append("v3");
-#endif
-    levels.append("plain");
-    return levels;
-  });
+namespace {
+
+PyObject* levels(PyObject*, PyObject*) {
+  const int level = cldrf::processor_level();
+  if (level == 4) return Py_BuildValue("[sss]", "v4", "v3", "plain");
+  return level == 3 ? Py_BuildValue("[ss]", "v3", "plain") : Py_BuildValue("[s]", "plain");
 }
+
+PyMethodDef functions[] = {{"levels", levels, METH_NOARGS, "The levels that this processor can run, best first."}, {}};
+PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, functions};
+
+}  // namespace
+
+PyMODINIT_FUNC PyInit__cpu() { return PyModuleDef_Init(&definition); }

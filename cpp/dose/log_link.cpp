@@ -1,5 +1,7 @@
 #include "dose/log_link.hpp"
 
+#include <functional>
+
 #include "dose/gamma_function.hpp"
 
 namespace cldrf {
@@ -9,16 +11,26 @@ constexpr double kFarthestLogMean = 100;
 
 double shape_of(double log_spread) { return std::exp(-2 * log_spread); }
 
-using Counts = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlockRows>;
+// function(values), a register at a time, in the first `rows` rows.
+Strip mapped(const Strip& values, const auto& function, Index rows = kBlockRows) {
+  Strip out;
+  for (Index i = 0; i * kLanes < rows; ++i) lanes_of(out)[i] = function(lanes_of(values)[i]);
+  return out;
+}
+
+Strip log_one_plus_each(const Strip& values) {
+  return mapped(values, [](Lanes x) { return log_one_plus(x); });
+}
 
 // A costly function of each count. Small whole counts repeat, so it is then computed once for each value.
-Strip per_count(const Strip& counts, const auto& function) {
-  const Strip whole = (counts + 0.5).floor();
+Strip per_count(const Strip& counts, const std::function<Lanes(const Lanes&)>& function) {
+  Strip whole = (counts + 0.5).floor();
   const double most = whole.maxCoeff();
-  if (!((counts - whole).abs().sum() < 1e-9 && most < kBlockRows)) return function(Counts(counts));
-  const Index size = (static_cast<Index>(most) / 8 + 1) * 8;
-  const Counts table = function(Counts(Counts::LinSpaced(size, 0, size - 1)));
-  return table(whole.cast<int>().eval());
+  if (!((counts - whole).abs().sum() < 1e-9 && most < kBlockRows)) return mapped(counts, function);
+  static const Strip kWholeNumbers = Strip::LinSpaced(0, kBlockRows - 1);
+  const Strip table = mapped(kWholeNumbers, function, static_cast<Index>(most) + 1);
+  for (Index row = 0; row < kBlockRows; ++row) whole[row] = table[static_cast<Index>(whole[row])];
+  return whole;
 }
 
 }  // namespace
@@ -41,12 +53,13 @@ Strip LogLink::log_density(double log_spread) const {
   if (family_ == Family::kGamma)
     return shape * (log_dose_ - log_mean_ + 1 - ratio_) - log_dose_ -
            (log_spread + kLogRootTwoPi + log_gamma_rest(shape));
-  if (family_ == Family::kPoisson) return dose_ * log_mean_ - mean_ - per_count(dose_, log_factorial<Counts>);
-  const Strip coefficient = per_count(dose_, [&](const Counts& count) -> Counts {
-    return (count + (shape - 0.5)) * log_one_plus<Counts>(count * (1 / shape)) - count - log_factorial(count) +
-           log_gamma_rest<Counts>(count + shape) - log_gamma_rest(shape);
+  if (family_ == Family::kPoisson)
+    return dose_ * log_mean_ - mean_ - per_count(dose_, [](const Lanes& count) { return log_factorial(count); });
+  const Strip coefficient = per_count(dose_, [&](const Lanes& count) {
+    return (count + (shape - 0.5)) * log_one_plus(count * (1 / shape)) - count - log_factorial(count) +
+           log_gamma_rest(count + shape) - log_gamma_rest(shape);
   });
-  return coefficient + dose_ * log_mean_ - (dose_ + shape) * log_one_plus<Strip>(mean_ * (1 / shape));
+  return coefficient + dose_ * log_mean_ - (dose_ + shape) * log_one_plus_each(mean_ * (1 / shape));
 }
 
 Strip LogLink::by_expected(double log_spread) const {
@@ -61,8 +74,8 @@ Strip LogLink::by_spread(double log_spread) const {
   if (family_ == Family::kPoisson) return Strip::Zero();
   if (family_ == Family::kGamma) return -2 * shape * (log_dose_ - log_mean_ + 1 - ratio_ - digamma_rest(shape));
   const Strip excess = ((dose_ - mean_) / (mean_ + shape)).max(1e-15 - 1);
-  const Strip rest = per_count(dose_, [&](const Counts& count) { return digamma_rest<Counts>(count + shape); });
-  return -2 * shape * (log_one_plus(excess) - excess + rest - digamma_rest(shape));
+  const Strip rest = per_count(dose_, [&](const Lanes& count) { return digamma_rest(count + shape); });
+  return -2 * shape * (log_one_plus_each(excess) - excess + rest - digamma_rest(shape));
 }
 
 Strip LogLink::curvature(double log_spread) const {

@@ -18,7 +18,7 @@ inline Array mean_distances(const Array& values, const Array& mass) {
 }
 
 // From each row of `points` to `origin`.
-inline Array distances(const Eigen::Ref<const Matrix>& points, const auto& origin) {
+inline Array distances(const Eigen::Ref<const Matrix>& points, const Vector& origin) {
   Array squares = (points.col(0).array() - origin(0)).square();
   for (Index j = 1; j < points.cols(); ++j) squares += (points.col(j).array() - origin(j)).square();
   return squares.sqrt();

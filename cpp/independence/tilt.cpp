@@ -10,27 +10,31 @@ constexpr Index kTiltPoints = 20000;
 constexpr double kLeastTiltRidge = 0.03;  // where the doses do not overlap, no tilt balances them
 constexpr double kMostLogTilt = 5;
 
-// The terms, about the means that they should have.
+// The dose, the covariates and their products, about the means that they should have.
 class TiltTerms {
  public:
   explicit TiltTerms(const Programme& programme)
       : programme_(programme),
         mean_dose_((programme.mass * programme.dose).sum() / programme.mass.sum()),
-        means_(programme.mass.matrix().transpose() * programme.covariates / programme.mass.sum()) {}
+        means_(transposed_times(programme.covariates, programme.mass) / programme.mass.sum()) {}
 
   Matrix at(Index first, Index count, Index stride) const {
-    const auto points = Eigen::seqN(first, count, stride);
-    const Vector dose = programme_.dose(points) - mean_dose_;
-    const Matrix covariates = programme_.covariates(points, Eigen::placeholders::all).rowwise() - means_;
-    Matrix terms(count, 1 + 2 * covariates.cols());
-    terms << dose, covariates, dose.asDiagonal() * covariates;
+    const Index covariates = means_.size();
+    Matrix terms(count, 1 + 2 * covariates);
+    for (Index i = 0; i < count; ++i) terms(i, 0) = programme_.dose[first + i * stride] - mean_dose_;
+    for (Index j = 0; j < covariates; ++j) {
+      for (Index i = 0; i < count; ++i) {
+        terms(i, 1 + j) = programme_.covariates(first + i * stride, j) - means_[j];
+        terms(i, 1 + covariates + j) = terms(i, 0) * terms(i, 1 + j);
+      }
+    }
     return terms;
   }
 
  private:
   const Programme& programme_;
   double mean_dose_;
-  Eigen::RowVectorXd means_;
+  Vector means_;
 };
 
 // Minimises log(sum(mass × exp(terms × coefficients))) and a ridge, by Newton's method.
@@ -40,14 +44,14 @@ Vector tilt_coefficients(const Matrix& terms, const Array& mass, Runtime& runtim
   while (!newton.done()) {
     runtime.checkpoint();
     const Vector& at = newton.point();
-    Vector shares = mass * (terms * at).array().min(300).exp();
+    Vector shares = mass * times(terms, at).array().min(300).exp();
     const double total = shares.sum();
     if (!newton.accepts(-std::log(total) - ridge * at.squaredNorm() / 2)) continue;
     shares /= total;
-    const Vector means = terms.transpose() * shares, gradient = -means - ridge * at;
+    const Vector means = transposed_times(terms, shares), gradient = -means - ridge * at;
     const Matrix rooted = shares.cwiseSqrt().asDiagonal() * (terms.rowwise() - means.transpose());
     Matrix curvature = ridge * Matrix::Identity(terms.cols(), terms.cols());
-    curvature.selfadjointView<Eigen::Lower>().rankUpdate(rooted.transpose());
+    add_crossproduct(rooted, curvature);
     newton.step(gradient, Cholesky(curvature).solve(gradient));
   }
   return newton.converged() ? newton.point() : newton.best();
@@ -65,7 +69,7 @@ Array balancing_tilt(const Programme& programme, Runtime& runtime) {
     runtime.checkpoint();
     const Index size = std::min(count, tilt.size() - first);
     tilt.segment(first, size) =
-        (terms.at(first, size, 1) * coefficients).array().max(-kMostLogTilt).min(kMostLogTilt).exp();
+        times(terms.at(first, size, 1), coefficients).array().max(-kMostLogTilt).min(kMostLogTilt).exp();
   }
   return tilt * (programme.mass.sum() / (programme.mass * tilt).sum());
 }

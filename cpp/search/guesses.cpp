@@ -1,4 +1,5 @@
 #include "search/guesses.hpp"
+#include "base/sort.hpp"
 
 namespace cldrf {
 namespace {
@@ -34,7 +35,7 @@ Labels Guesses::moved_if(const auto& moves) const {
 Indices Guesses::widest(Index most) const {
   const Array width = (placed_.posterior * placed_.residual.abs()).colwise().sum();
   Indices order = up_to(components_);
-  std::ranges::stable_sort(order, {}, [&](Index k) { return -width[k]; });
+  sort_by(order, [&](Index k) { return -width[k]; });
   order.resize(std::min(most, components_));
   return order;
 }

@@ -1,5 +1,6 @@
 #include "search/search.hpp"
 
+#include "base/sort.hpp"
 #include "search/growth.hpp"
 #include "search/merge.hpp"
 
@@ -17,7 +18,7 @@ double cost_of_a_cluster(const Fitted& fit) {
 // Numbers the clusters by their lowest components, so that nothing after depends on which start won a tie.
 Indices numbered(Indices leaders, const Fitted& fit) {
   Indices order = up_to(count_of(leaders)), met;
-  std::ranges::stable_sort(order, {}, [&](Index k) { return fit.moments.mean_outcome(k); });
+  sort_by(order, [&](Index k) { return fit.moments.mean_outcome(k); });
   for (const Index k : order) leaders[k] = include(leaders[k], met);
   return leaders;
 }

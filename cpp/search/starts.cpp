@@ -1,5 +1,6 @@
 #include "search/starts.hpp"
 
+#include "base/sort.hpp"
 #include "search/guesses.hpp"
 
 namespace cldrf {
@@ -20,8 +21,7 @@ bool alike_in_size(const Fitted& a, const Fitted& b) {
 Fitted race(const Subsample& sample, const Form& form, const std::vector<Labels>& partitions) {
   std::vector<Fitted> fits(partitions.size());
   const auto rank = [&] {
-    std::ranges::stable_sort(fits, {},
-                             [](const Fitted& fit) { return std::pair(fit.collapsed(), -fit.moments.objective); });
+    sort_by(fits, [](const Fitted& fit) { return std::pair(fit.collapsed(), -fit.moments.objective); });
   };
   sample.runtime.parallel_for(count_of(fits), [&](Index i) {
     fits[i] = run_em(rows_of(labelled(sample.table, partitions[i]), sample.scaling, sample.runtime), form, kShortRun);
@@ -87,7 +87,7 @@ std::vector<Fitted> grown(const Subsample& sample, Index components, const Mixtu
     fits[i] = i == 0 ? race(sample, straight_form(plain, candidates), straight)
                      : race(sample, learnt_form(plain, smaller.form), learnt);
   });
-  std::ranges::stable_sort(fits, {}, [](const Fitted& fit) { return std::pair(fit.collapsed(), fit.bic()); });
+  sort_by(fits, [](const Fitted& fit) { return std::pair(fit.collapsed(), fit.bic()); });
   const bool hopeless =
       fits[1].collapsed() || fits[1].moments.objective < fits[0].moments.objective - kHopeless * sample.weight();
   if (hopeless || alike_in_size(fits[0], fits[1])) fits.pop_back();

@@ -64,7 +64,7 @@ Logit fit_logit(const Rows& rows, const Independent& design) {
     logit.information = sums[kCurvature];
     const Vector step = logit.solve(sums[kSlope]);
     newton.step(sums[kSlope], step);
-    const auto shift = [&](int arm) { return step.dot(product(grams[arm].topLeftCorner(size, size), step).col(0)); };
+    const auto shift = [&](int arm) { return step.dot(times(grams[arm].topLeftCorner(size, size), step)); };
     if (newton.converged() || shift(0) + shift(1) < kSettledShift * weight) {
       logit.coefficients = newton.point();
       judge_separation(logit, step, {shift(0), shift(1)}, newton.objective() / weight);

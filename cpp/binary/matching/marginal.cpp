@@ -29,15 +29,15 @@ Vector Marginal::operator()(const Vector& logs) const {
   const Vector average = given.whitened(treated_.col(one_) / treated_(one_, one_));
   const Vector cross = given.whitened(fitted_.col(outcome_));
   const double squares = std::max(fitted_(outcome_, outcome_) - cross.squaredNorm(), 0.0);
-  const double height = log_prior(logs) - given.factor.matrixLLT().diagonal().array().log().sum() -
+  const double height = log_prior(logs) - given.factor.log_determinant() / 2 -
                         (fitted_(one_, one_) * std::log(given.noise) + squares / given.noise) / 2;
-  if (given.factor.info() != Eigen::Success || !std::isfinite(height)) return Eigen::Vector3d(kImpossible, 0, 0);
+  if (!given.factor.exists() || !std::isfinite(height)) return Eigen::Vector3d(kImpossible, 0, 0);
   return Eigen::Vector3d(height, average.dot(cross), std::sqrt(given.noise) * average.norm());
 }
 
 double Marginal::treated_variance(const Vector& logs, double share) const {
   const Vector residual = Vector::Unit(outcome_ + 1, outcome_) - share * condition(logs).solve(fitted_.col(outcome_));
-  const Vector sums = treated_ * residual;
+  const Vector sums = times(treated_, residual);
   const double count = treated_(one_, one_);
   return std::max(residual.dot(sums) - square(sums[one_]) / count, 0.0) / (count - 1);
 }
@@ -48,9 +48,16 @@ Marginal::Pull Marginal::pull(const Vector& logs) const {
           Vector::Unit(outcome_ + 1, outcome_) - given.solve(fitted_.col(outcome_)), given.noise};
 }
 
+Vector Marginal::Given::whitened(const Vector& sums) const {
+  Vector scaled(count_of(kept));
+  for (Index j = 0; j < scaled.size(); ++j) scaled[j] = spreads[j] * sums[kept[j]];
+  return factor.forward(std::move(scaled));
+}
+
 Vector Marginal::Given::solve(const Vector& sums) const {
+  const Vector scaled = factor.backward(whitened(sums));
   Vector solved = Vector::Zero(sums.size());
-  solved(kept) = spreads.cwiseProduct(factor.matrixU().solve(whitened(sums)));
+  for (Index j = 0; j < scaled.size(); ++j) solved[kept[j]] = spreads[j] * scaled[j];
   return solved;
 }
 
@@ -69,7 +76,7 @@ Marginal::Given Marginal::condition(const Vector& logs) const {
     for (Index i = j; i < size; ++i)
       precision(i, j) = given.spreads[i] * fitted_(given.kept[i], given.kept[j]) * given.spreads[j] + (i == j);
   }
-  given.factor.compute(precision.triangularView<Eigen::Lower>());
+  given.factor = DefiniteFactor(std::move(precision));
   return given;
 }
 
@@ -77,9 +84,9 @@ Marginal::Given Marginal::condition(const Vector& logs) const {
 Array Marginal::prior_variances(const Vector& logs) const {
   const Index d = process_.dimensions();
   const double level = 2 * logs[d] + logs.head(d).sum() + d / 2.0 * std::log(2 * std::numbers::pi);
-  const Vector decay = squared_frequencies_ * (2 * logs.head(d)).array().exp().matrix() / 2;
+  const Vector decay = times(squared_frequencies_, (2 * logs.head(d)).array().exp());
   Array variances = Array::Ones(outcome_);
-  variances.head(one_) = (level - decay.array()).max(-200).exp();
+  variances.head(one_) = (level - decay.array() / 2).max(-200).exp();
   return variances;
 }
 
@@ -87,8 +94,9 @@ Array Marginal::prior_variances(const Vector& logs) const {
 double Marginal::log_prior(const Vector& logs) const {
   const Index d = process_.dimensions();
   const auto half_normal = [](double log, double scale) { return log - square(std::exp(log) / scale) / 2; };
-  return half_normal(logs[d], kAmplitudePrior) + half_normal(logs[d + 1], 1) - process_.shapes.dot(logs.head(d)) -
-         process_.scales.dot((-logs.head(d)).array().exp().matrix());
+  double sum = half_normal(logs[d], kAmplitudePrior) + half_normal(logs[d + 1], 1);
+  for (Index j = 0; j < d; ++j) sum -= process_.shapes[j] * logs[j] + process_.scales[j] * std::exp(-logs[j]);
+  return sum;
 }
 
 }  // namespace cldrf::binary

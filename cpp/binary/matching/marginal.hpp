@@ -1,7 +1,6 @@
 #pragma once
 
-#include <Eigen/Cholesky>
-
+#include "algebra/dense.hpp"
 #include "binary/matching/model.hpp"
 
 namespace cldrf::binary {
@@ -33,9 +32,9 @@ class Marginal {
     double noise;
     Indices kept;
     Vector spreads;  // the kept coefficients' prior deviations, over the noise's
-    Eigen::LLT<Matrix> factor;
+    DefiniteFactor factor;
 
-    Vector whitened(const Vector& sums) const { return factor.matrixL().solve(spreads.cwiseProduct(sums(kept))); }
+    Vector whitened(const Vector& sums) const;
     Vector solve(const Vector& sums) const;
   };
 

@@ -26,7 +26,7 @@ Proposed propose(const Density& density, const Normal& proposal, Index count, Ra
   for (Index i = 0; i < count; ++i) {
     Vector student = normals(size);
     student /= std::sqrt(normals(kFreedom).squaredNorm() / kFreedom);
-    proposed.points.col(i) = proposal.centre + root * student;
+    proposed.points.col(i) = proposal.centre + times(root, student);
     proposed.log_weights[i] = (kFreedom + size) / 2.0 * std::log1p(student.squaredNorm() / kFreedom);
   }
   runtime.parallel_for(count, [&](Index i) {
@@ -41,7 +41,7 @@ Normal refitted(const Normal& old, const Proposed& pilot) {
   Vector weights = (pilot.log_weights - pilot.log_weights.maxCoeff()).max(-700).exp();
   weights /= weights.sum();
   const double trust = 1 / (1 + 2 * old.centre.size() * weights.squaredNorm());
-  const Vector centre = trust * pilot.points * weights + (1 - trust) * old.centre;
+  const Vector centre = trust * times(pilot.points, weights) + (1 - trust) * old.centre;
   const Matrix centred = pilot.points.colwise() - centre;
   return {centre, trust * product(centred * weights.asDiagonal(), centred.transpose()) + (1 - trust) * old.scale};
 }

@@ -1,9 +1,9 @@
 #include "binary/stages/likelihood.hpp"
 
-#include <Eigen/Cholesky>
-
+#include "algebra/dense.hpp"
 #include "algebra/softmax.hpp"
 #include "base/random.hpp"
+#include "base/sort.hpp"
 
 namespace cldrf::binary {
 namespace {
@@ -70,11 +70,13 @@ class Likelihood {
   // Where the step leads, if that is a mixture, and the gain that it promises for each row.
   static std::pair<std::optional<Gaussians>, double> newton_step(const Point& point, double damping) {
     const Matrix& moments = point.gaussians.moments;
-    const Eigen::LLT<Matrix> factor(point.complete - (1 - damping) * point.missing);
-    if (factor.info() != Eigen::Success) return {};
-    const Vector slope = (point.updated - moments).reshaped(), move = factor.solve(slope),
-                 shift = point.complete * move;
-    return {Gaussians::with(moments + shift.reshaped(moments.rows(), moments.cols())), slope.dot(move)};
+    const DefiniteFactor factor(point.complete - (1 - damping) * point.missing);
+    if (!factor.exists()) return {};
+    const Matrix change = point.updated - moments;
+    const Vector gradient = Vector::Map(change.data(), change.size()), step = factor.solve(gradient);
+    Matrix next = moments;
+    Vector::Map(next.data(), next.size()) += times(point.complete, step);
+    return {Gaussians::with(next), gradient.dot(step)};
   }
 
   Point at(const Gaussians& gaussians, bool with_curvature) const {
@@ -93,7 +95,7 @@ class Likelihood {
     });
     const Vector prior = kPriorRows * packed(pooled_);
     const double total = weight_ + clusters * kPriorRows;
-    Point point{gaussians, all[0](0), all[0](0) + prior.dot(gaussians.natural.rowwise().sum()),
+    Point point{gaussians, all[0](0), all[0](0) + prior.dot(row_sums(gaussians.natural)),
                 (all[1].colwise() + prior) / total};
     if (!with_curvature) return point;
     point.complete = gaussians.complete_information();
@@ -118,7 +120,7 @@ class Likelihood {
 std::optional<Gaussians> start_of(const Matrix& pooled, const Table& sample, const Scaling& scaling,
                                   const Indices& features, Index clusters, Index start, std::uint64_t seed) {
   Random random(seed, start);
-  const Matrix covariance = pooled - pooled.col(0) * pooled.row(0);
+  const Matrix covariance = pooled - product(pooled.col(0), pooled.row(0));
   Matrix moments(packed(pooled).size(), clusters);
   for (Index k = 0; k < clusters; ++k) {
     Vector centre = pooled.col(0);
@@ -128,14 +130,14 @@ std::optional<Gaussians> start_of(const Matrix& pooled, const Table& sample, con
     const double spread = start == 0 ? std::pow(4.0, k - (clusters - 1) / 2.0) : start % 2 ? 1 : 0.25;
     // Under the pooled covariance, which a wide gap stretches, distances across that gap would count for little.
     const Matrix shape = start == 0 ? covariance : Matrix(covariance.diagonal().asDiagonal());
-    moments.col(k) = packed(spread * shape + centre * centre.transpose()) / clusters;
+    moments.col(k) = packed(spread * shape + product(centre, centre.transpose())) / clusters;
   }
   return Gaussians::with(moments);
 }
 
 void keep_best(std::vector<std::optional<MixtureFit>>& fits, Index most) {
   std::erase_if(fits, [](const auto& fit) { return !fit; });
-  std::ranges::stable_sort(fits, std::greater(), [](const auto& fit) { return fit->log_likelihood; });
+  sort_by(fits, [](const auto& fit) { return -fit->log_likelihood; });
   fits.resize(std::min(count_of(fits), most));
 }
 

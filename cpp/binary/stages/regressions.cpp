@@ -46,7 +46,7 @@ Matrix mixture_slopes(const Rows& rows, const Gaussians& gaussians, const Indice
     }
     add_cross(columns_of(placed.statistics), columns_of(pulls), block[kWeight], block.rows, sums[0]);
   });
-  return slopes[0].reshaped(gaussians.moments.size(), clusters);
+  return Matrix::Map(slopes[0].data(), gaussians.moments.size(), clusters);
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ Regressions regress_on(const Rows& rows, const Gaussians& gaussians, const Indic
     fitted.inverse[arm] = factor.inverse();
   }
   const Matrix both = symmetric(grams[0] + grams[1]).topRows(clusters);
-  fitted.mean_outcomes = both.col(clusters).cwiseQuotient(both.leftCols(clusters).rowwise().sum());
+  fitted.mean_outcomes = both.col(clusters).cwiseQuotient(row_sums(both.leftCols(clusters)));
   return fitted;
 }
 
@@ -84,7 +84,7 @@ Sandwich effect_errors(const Rows& rows, const MixtureFit& mixture, const Indice
   const Cholesky information(mixture.information, 1e-14);
   Matrix levers = mixture_slopes(rows, gaussians, features, fitted);
   for (Index k = 0; k < clusters; ++k) levers.col(k) = information.solve(levers.col(k));
-  const Vector centres = levers.transpose() * gaussians.moments.reshaped();
+  const Vector centres = transposed_times(levers, Vector::Map(gaussians.moments.data(), gaussians.moments.size()));
   return sandwich(rows, clusters, with_units, [&](const Block& block, Strips& influence) {
     const Placed placed(block, gaussians, features, fitted);
     Strip leverage = Strip::Zero(), through_mixture;

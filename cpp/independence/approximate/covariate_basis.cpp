@@ -1,7 +1,6 @@
 #include "independence/approximate/covariate_basis.hpp"
 
-#include <Eigen/Cholesky>
-
+#include "algebra/dense.hpp"
 #include "independence/approximate/landmarks.hpp"
 #include "independence/distances.hpp"
 
@@ -30,11 +29,11 @@ Vector mean_features(const CovariateBasis& basis, const Programme& programme, Ru
     for (Index first = part * kCentringRows; first < programme.size(); first += kParts * kCentringRows) {
       runtime.checkpoint();
       const Index rows = std::min(kCentringRows, programme.size() - first);
-      sums.col(part) += basis(programme.covariates.middleRows(first, rows)).transpose() *
-                        programme.mass.segment(first, rows).matrix();
+      sums.col(part) +=
+          transposed_times(basis(programme.covariates.middleRows(first, rows)), programme.mass.segment(first, rows));
     }
   });
-  return sums.rowwise().sum() / programme.mass.sum();
+  return row_sums(sums) / programme.mass.sum();
 }
 
 }  // namespace
@@ -52,10 +51,12 @@ CovariateBasis::CovariateBasis(const Programme& programme, std::uint64_t seed, R
   for (Index j = 1; j < size(); ++j)
     precision.col(j).array() += from_origin + from_origin(j) - distances(points, points.row(j));
   precision.col(0) = Vector::Unit(size(), 0) / programme.dose_share();
-  const double captured =
-      precision.llt().matrixL().solve((*this)(sample).transpose()).bottomRows(size() - 1).squaredNorm();
+  Matrix whitened = DefiniteFactor(precision).forward_columns((*this)(sample).transpose());
+  whitened.row(0).setZero();
+  const double captured = whitened.squaredNorm();
   mean_missed = std::max(0.0, 2 * distances(sample, points.row(0)).mean() - captured / kSampled);
-  mean_diagonal = (sample.topRows(kSampled - 1) - sample.bottomRows(kSampled - 1)).rowwise().norm().mean();
+  mean_diagonal =
+      distances(sample.topRows(kSampled - 1) - sample.bottomRows(kSampled - 1), Vector::Zero(sample.cols())).mean();
 
   centre_ += mean_features(*this, programme, runtime);
 }

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "algebra/dense.hpp"
 #include "independence/distances.hpp"
 
 namespace cldrf::independence {
@@ -51,10 +52,10 @@ DoseBins::DoseBins(const Programme& programme, double wanted) : covariate_share(
 Matrix DoseBins::times_precision(const Matrix& values) const {
   const Index gaps = size() - 1;
   const Matrix pulls = (values.rightCols(gaps) - values.leftCols(gaps)) * links.segment(1, gaps).asDiagonal();
-  Matrix product = (values * shares / covariate_share) * shares.transpose();
-  product.rightCols(gaps) += pulls;
-  product.leftCols(gaps) -= pulls;
-  return product;
+  Matrix result = product(times(values, shares) / covariate_share, shares.transpose());
+  result.rightCols(gaps) += pulls;
+  result.leftCols(gaps) -= pulls;
+  return result;
 }
 
 }  // namespace cldrf::independence

@@ -28,7 +28,8 @@ Array ProductBasis::values(const Matrix& coefficients) const {
     for (Index first = dose.starts[k]; first < dose.starts[k + 1]; first += kFeatureRows) {
       runtime_.checkpoint();
       const Index rows = std::min(kFeatureRows, dose.starts[k + 1] - first);
-      values.segment(first, rows) = covariates(programme_.covariates.middleRows(first, rows)) * coefficients.col(k);
+      values.segment(first, rows) =
+          times(covariates(programme_.covariates.middleRows(first, rows)), coefficients.col(k));
     }
   });
   return values;
@@ -55,7 +56,7 @@ void ProductBasis::add_to_gram(Index bin, const Indices& points, const Array& we
   runtime_.checkpoint();
   Matrix features = covariates(programme_.covariates(points, Eigen::placeholders::all));
   features.array().colwise() *= weights.sqrt().eval();
-  gram_[bin].selfadjointView<Eigen::Lower>().rankUpdate(features.transpose(), sign);
+  add_crossproduct(features, gram_[bin], sign);
 }
 
 Matrix ProductBasis::gram_times(const Matrix& coefficients) const {
@@ -75,13 +76,14 @@ void ProductBasis::factor() {
 }
 
 Matrix ProductBasis::solve(const Matrix& target, const Matrix& start, double share) const {
-  const auto shaped = [&](const Vector& x) -> Matrix { return x.reshaped(target.rows(), target.cols()); };
+  const auto shaped = [&](const Vector& x) -> Matrix { return Matrix::Map(x.data(), target.rows(), target.cols()); };
+  const auto flat = [](const Matrix& x) -> Vector { return Vector::Map(x.data(), x.size()); };
   const auto times = [&](const Vector& x) -> Vector {
     runtime_.checkpoint();
-    return Matrix(precision_times(shaped(x)) + gram_times(shaped(x))).reshaped();
+    return flat(precision_times(shaped(x)) + gram_times(shaped(x)));
   };
-  const auto precondition = [&](const Vector& x) -> Vector { return banded_->solve(shaped(x)).reshaped(); };
-  const Vector residual = target.reshaped() - times(start.reshaped());
+  const auto precondition = [&](const Vector& x) -> Vector { return flat(banded_->solve(shaped(x))); };
+  const Vector residual = flat(target) - times(flat(start));
   const double tolerance = std::max(share * residual.lpNorm<Eigen::Infinity>(), 1e-11 * target.norm());
   return start + shaped(conjugate_gradients(times, precondition, residual, tolerance));
 }

@@ -18,7 +18,7 @@ class ProductBasis {
   Array values(const Matrix& coefficients) const;
 
   Matrix precision_times(const Matrix& coefficients) const {
-    return covariates.precision * dose.times_precision(coefficients);
+    return product(covariates.precision, dose.times_precision(coefficients));
   }
 
   // Sets each point's weight in the Gram matrix. It costs in proportion to the weights that changed.

@@ -21,9 +21,9 @@ struct DualPoint {
 class Dual {
  public:
   Dual(ProductBasis& basis, const Array& stiffness, double constant)
-      : basis_(basis),
-        stiffness_(stiffness),
-        target_(Vector::Unit(basis.covariates.size(), 0) * basis.dose.shares.transpose() / constant) {}
+      : basis_(basis), stiffness_(stiffness), target_(Matrix::Zero(basis.covariates.size(), basis.dose.size())) {
+    for (Index k = 0; k < target_.cols(); ++k) target_(0, k) = basis.dose.shares[k] / constant;
+  }
 
   struct Minimum {
     Array x;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "algebra/least_squares.hpp"
+#include "base/sort.hpp"
 #include "rows/meat.hpp"
 
 namespace cldrf::independence {
@@ -29,7 +30,7 @@ std::vector<Visit> visits_of(const WeightedRows& rows, const Dependence& depende
   for (Index row = 0; row < count_of(outside); ++row) {
     if (outside[row]) visit(row, kAbsent);
   }
-  if (dependence.units.size() > 0) std::ranges::stable_sort(visits, {}, &Visit::unit);
+  if (dependence.units.size() > 0) sort_by(visits, [](const Visit& visit) { return visit.unit; });
   return visits;
 }
 
@@ -43,7 +44,7 @@ void set_influence(const std::vector<LocalFit>& fits, const WeightedRows& rows, 
     const auto influence = fits[k].influence(block);
     for (Index i = 0; i < count_of(visits); ++i) {
       for (const Index j : {0, 1})
-        strips[j * count_of(fits) + k][i] = visits[i].sorted == kAbsent ? 0 : influence(i, j);
+        strips[j * count_of(fits) + k][i] = visits[i].sorted == kAbsent ? 0 : influence[j][i];
     }
   }
 }

@@ -1,5 +1,6 @@
 #include "independence/curve/curve.hpp"
 
+#include "algebra/dense.hpp"
 #include "independence/curve/window.hpp"
 
 namespace cldrf::independence {
@@ -41,9 +42,8 @@ void check(const Dependence& dependence, Index rows) {
 }
 
 // The part of the estimated bias that is not likely to be noise.
-Eigen::Vector2d sure_smoothing(const LocalFit& fit, double inflation) {
-  const Eigen::Array2d excess = fit.smoothing.array().square() - kSureBias * inflation * fit.smoothing_variance.array();
-  return fit.smoothing.array().sign() * excess.max(0).sqrt();
+double sure_bias(double bias, double variance) {
+  return std::copysign(std::sqrt(std::max(square(bias) - kSureBias * variance, 0.0)), bias);
 }
 
 }  // namespace
@@ -59,18 +59,21 @@ LocalCurve local_curve(const Inputs& rows, const Eigen::Ref<const Array>& outcom
   if (doses.size() == 0) return {};
   const Span span = options.fraction ? Span{*options.fraction} : chosen_span(sorted, options.degree, runtime);
   std::vector<LocalFit> fits(doses.size());
-  Eigen::MatrixX2d plain(doses.size(), 2), imbalance(doses.size(), 2), smoothing(doses.size(), 2);
-  runtime.parallel_for(doses.size(), [&](Index k) {
-    fits[k] = LocalFit(sorted, doses(k), window_reach(sorted, doses(k), span.fraction, options.degree), options.degree);
-    plain.row(k) = fits[k].plain;
-    imbalance.row(k) = fits[k].plain - fits[k].adjusted;
-    smoothing.row(k) = sure_smoothing(fits[k], span.inflation);
+  const Index count = doses.size();
+  Vector plain(2 * count);      // the levels, then the slopes
+  Matrix biases(2 * count, 2);  // from the imbalance that is left, and from smoothing
+  runtime.parallel_for(count, [&](Index k) {
+    const LocalFit& fit = fits[k] =
+        LocalFit(sorted, doses(k), window_reach(sorted, doses(k), span.fraction, options.degree), options.degree);
+    for (const Index j : {0, 1}) {
+      plain[j * count + k] = fit.plain[j];
+      biases(j * count + k, 0) = fit.plain[j] - fit.adjusted[j];
+      biases(j * count + k, 1) =
+          options.fraction ? 0 : sure_bias(fit.smoothing[j], span.inflation * fit.smoothing_variance[j]);
+    }
   });
-  Matrix covariance = joint_covariance(fits, sorted, dependence, runtime);
-  const auto add_bias = [&](const Vector& bias) { covariance.noalias() += bias * bias.transpose(); };
-  add_bias(imbalance.reshaped());
-  if (!options.fraction) add_bias(smoothing.reshaped());
-  return {plain.col(0), plain.col(1), covariance};
+  return {plain.head(count), plain.tail(count),
+          joint_covariance(fits, sorted, dependence, runtime) + product(biases, biases.transpose())};
 }
 
 }  // namespace cldrf::independence

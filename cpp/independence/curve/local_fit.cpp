@@ -1,7 +1,6 @@
 #include "independence/curve/local_fit.hpp"
 
-#include <Eigen/Cholesky>
-
+#include "algebra/least_squares.hpp"
 #include "algebra/strip.hpp"
 
 namespace cldrf::independence {
@@ -37,58 +36,73 @@ LocalFit::LocalFit(const WeightedRows& rows, double dose, double reach, int degr
   Matrix gram = Matrix::Zero(all, all);
   Vector moments = Vector::Zero(all);
   for_each_block(rows, [&](Index first, Matrix block, const Array& weights) {
-    moments.noalias() += block.transpose() * (weights * rows.outcome.segment(first, weights.size())).matrix();
+    moments += transposed_times(block, weights * rows.outcome.segment(first, weights.size()));
     block.array().colwise() *= weights.sqrt().eval();
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(block.transpose());
+    add_crossproduct(block, gram);
   });
   // A covariate may be constant within the window, or repeat another, and the doses may be few.
-  gram.diagonal().tail(all - powers_).array() += 1e-8 * gram(0, 0);
-  const auto solve = [&](const Matrix& right) -> Matrix {
-    return gram.topLeftCorner(right.rows(), right.rows()).ldlt().solve(right);
-  };
-  inverse_ = solve(Matrix::Identity(own, own));
-  coefficients_ = solve(moments.head(own));
-  plain = units() * solve(moments.head(powers_)).topRows<2>();
-  adjusted = units() * coefficients_.head<2>();
+  for (Index j = powers_; j < all; ++j) gram(j, j) += 1e-8 * gram(0, 0);
+  const auto factor_of = [&](Index columns) { return Cholesky(gram.topLeftCorner(columns, columns), 0); };
+  const Cholesky with_covariates = factor_of(own), with_further_powers = factor_of(all);
+  inverse_ = Matrix::Zero(all, all);
+  inverse_.topLeftCorner(own, own) = with_covariates.inverse();
+  coefficients_ = Vector::Zero(all);
+  coefficients_.head(own) = with_covariates.solve(moments.head(own));
+  const Vector powers_alone = factor_of(powers_).solve(moments.head(powers_));
 
-  Eigen::MatrixX2d levers = -solve(Matrix::Identity(all, 2)) * units();
-  levers.topRows(own) += inverse_.leftCols<2>() * units();
-  smoothing = levers.transpose() * moments;
-  smoothing_variance = variance_of(rows, levers);
+  Contrasts contrasts;
+  for (const Index j : {0, 1}) {
+    plain[j] = rescaling(j) * powers_alone[j];
+    adjusted[j] = rescaling(j) * coefficients_[j];
+    contrasts[j] = rescaling(j) * (inverse_.col(j) - with_further_powers.solve(Vector::Unit(all, j)));
+    smoothing[j] = contrasts[j].dot(moments);
+  }
+  smoothing_variance = variance_of(rows, contrasts);
 }
 
-// Of the weighted sums of the outcome times the design, combined by each lever.
-Eigen::Vector2d LocalFit::variance_of(const WeightedRows& rows, const Eigen::MatrixX2d& levers) const {
-  const Index own = coefficients_.size();
-  Eigen::MatrixX2d by_unit = Eigen::MatrixX2d::Zero(rows.units.size() > 0 ? rows.units.maxCoeff() + 1 : 0, 2);
-  Eigen::Vector2d squares = Eigen::Vector2d::Zero();
+// The sandwich variance of each contrast of the sums of weight × outcome × design.
+LocalFit::Pair LocalFit::variance_of(const WeightedRows& rows, const Contrasts& contrasts) const {
+  Matrix by_unit = Matrix::Zero(rows.units.size() > 0 ? rows.units.maxCoeff() + 1 : 0, 2);
+  Pair squares{};
   double weight = 0, squared_weight = 0;
   for_each_block(rows, [&](Index first, const Matrix& block, const Array& weights) {
-    const Array residuals = rows.outcome.segment(first, weights.size()) - (block.leftCols(own) * coefficients_).array();
-    const Eigen::MatrixX2d parts = (weights * residuals).matrix().asDiagonal() * block.lazyProduct(levers);
-    for (Index i = 0; by_unit.size() > 0 && i < parts.rows(); ++i) by_unit.row(rows.units(first + i)) += parts.row(i);
-    squares += parts.colwise().squaredNorm();
+    const Array residuals = weighted_residuals(rows, first, block, weights);
+    for (const Index j : {0, 1}) {
+      const Array scores = residuals * times(block, contrasts[j]).array();
+      for (Index i = 0; by_unit.size() > 0 && i < scores.size(); ++i) by_unit(rows.units(first + i), j) += scores[i];
+      squares[j] += scores.square().sum();
+    }
     weight += weights.sum(), squared_weight += weights.square().sum();
   });
-  if (by_unit.size() > 0) squares = by_unit.colwise().squaredNorm();
-  return squares / std::max(1 - own * squared_weight / square(weight), 0.05);  // a fit shrinks its residuals
+  const Index own = coefficients_.size() - kFurtherPowers;
+  for (const Index j : {0, 1}) {
+    if (by_unit.size() > 0) squares[j] = by_unit.col(j).squaredNorm();
+    squares[j] /= std::max(1 - own * squared_weight / square(weight), 0.05);  // a fit shrinks its residuals
+  }
+  return squares;
 }
 
-Eigen::MatrixX2d LocalFit::influence(const WeightedRows& rows) const {
-  const Index count = rows.dose.size();
-  const Matrix& covariates = rows.covariates;
-  const Eigen::MatrixX2d effects = coefficients_.tail(2 * covariates.cols()).reshaped(covariates.cols(), 2);
-  Eigen::MatrixX2d parts = (rows.mass / total_mass_).matrix().asDiagonal() * (covariates * effects);
-  if (reaches(rows.dose.minCoeff(), rows.dose.maxCoeff())) {
-    const Matrix whole = design(rows, 0, count);
-    const auto block = whole.leftCols(inverse_.cols());
-    const Matrix pull = block * inverse_;
-    const Array weights = kernel(rows, 0, count), leverage = weights * block.cwiseProduct(pull).rowwise().sum().array();
-    const Array residuals = rows.outcome - (block * coefficients_).array();
-    // Leave-one-out residuals (HC3): in the tails a few heavy rows carry the fit.
-    parts += (weights * residuals / (1 - leverage).max(1e-6)).matrix().asDiagonal() * pull.leftCols<2>();
+std::array<Array, 2> LocalFit::influence(const WeightedRows& rows) const {
+  const Index count = rows.dose.size(), p = rows.covariates.cols();
+  std::array<Array, 2> influence;
+  for (const Index j : {0, 1}) {
+    const Vector effects = rescaling(j) / total_mass_ * coefficients_.segment(powers_ + j * p, p);
+    influence[j] = rows.mass * times(rows.covariates, effects).array();
   }
-  return parts * units();
+  if (!reaches(rows.dose.minCoeff(), rows.dose.maxCoeff())) return influence;
+  const Matrix block = design(rows, 0, count), solved = product(block, inverse_);
+  const Array weights = kernel(rows, 0, count);
+  Array leverage = Array::Zero(count);
+  for (Index j = 0; j < block.cols(); ++j) leverage += block.col(j).array() * solved.col(j).array();
+  // Leave-one-out residuals (HC3): in the tails a few heavy rows carry the fit.
+  const Array residuals = weighted_residuals(rows, 0, block, weights) / (1 - weights * leverage).max(1e-6);
+  for (const Index j : {0, 1}) influence[j] += rescaling(j) * residuals * solved.col(j).array();
+  return influence;
+}
+
+Array LocalFit::weighted_residuals(const WeightedRows& rows, Index first, const Matrix& block,
+                                   const Array& weights) const {
+  return weights * (rows.outcome.segment(first, weights.size()) - times(block, coefficients_).array());
 }
 
 // Powers of the offset, the covariates, the covariates times the offset, and the further powers.
@@ -98,13 +112,20 @@ Matrix LocalFit::design(const WeightedRows& rows, Index first, Index count) cons
   Matrix columns(count, powers_ + 2 * p + kFurtherPowers);
   columns.col(0).setOnes();
   for (Index j = 1; j < powers_; ++j) columns.col(j) = columns.col(j - 1).cwiseProduct(offset);
-  columns.middleCols(powers_, p) = rows.covariates.middleRows(first, count);
-  columns.middleCols(powers_ + p, p) = offset.asDiagonal() * rows.covariates.middleRows(first, count);
+  for (Index j = 0; j < p; ++j) {
+    columns.col(powers_ + j) = rows.covariates.col(j).segment(first, count);
+    columns.col(powers_ + p + j) = columns.col(powers_ + j).cwiseProduct(offset);
+  }
   for (Index j = powers_ + 2 * p, lower = powers_ - 1; j < columns.cols(); lower = j++)
     columns.col(j) = columns.col(lower).cwiseProduct(offset);
   return columns;
 }
 
+Array LocalFit::offsets(const WeightedRows& rows, Index first, Index count) const {
+  return (rows.dose.segment(first, count) - dose_) / reach_;
+}
+
+// The tricube, times the independence weights.
 Array LocalFit::kernel(const WeightedRows& rows, Index first, Index count) const {
   return rows.weights.segment(first, count) * (1 - offsets(rows, first, count).abs().cube()).max(0).cube();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "independence/rows.hpp"
 
 namespace cldrf::independence {
@@ -13,34 +15,38 @@ struct WeightedRows : SortedRows {
   WeightedRows subset(const Indices& places) const;
 };
 
-// The regression around one dose. Pairs hold the level, then the slope.
+// The regression around one dose.
 class LocalFit {
  public:
+  using Pair = std::array<double, 2>;  // for the level, then the slope
+
   LocalFit() = default;
   LocalFit(const WeightedRows& rows, double dose, double reach, int degree);
 
-  // Each row's part in the error of `adjusted`: its noise, and its share in the mean of the covariates.
-  Eigen::MatrixX2d influence(const WeightedRows& rows) const;
+  // Each row's influence on `adjusted`: its noise, and its share in the mean of the covariates.
+  std::array<Array, 2> influence(const WeightedRows& rows) const;
 
-  Eigen::Vector2d plain;     // from the powers of the dose alone
-  Eigen::Vector2d adjusted;  // with the covariates beside them, at the covariates' mean
+  Pair plain;     // from the powers of the dose alone
+  Pair adjusted;  // with the covariates beside them, at the covariates' mean
   // What two more powers of the dose would take from `adjusted`, which estimates the bias of smoothing.
-  Eigen::Vector2d smoothing, smoothing_variance;
+  Pair smoothing, smoothing_variance;
 
  private:
+  using Contrasts = std::array<Vector, 2>;
+
   void for_each_block(const WeightedRows& rows, const auto& visit) const;
-  Eigen::Vector2d variance_of(const WeightedRows& rows, const Eigen::MatrixX2d& levers) const;
+  Pair variance_of(const WeightedRows& rows, const Contrasts& contrasts) const;
+  Array weighted_residuals(const WeightedRows& rows, Index first, const Matrix& block, const Array& weights) const;
   Matrix design(const WeightedRows& rows, Index first, Index count) const;
   Array kernel(const WeightedRows& rows, Index first, Index count) const;
-  Array offsets(const WeightedRows& rows, Index first, Index count) const {
-    return (rows.dose.segment(first, count) - dose_) / reach_;
-  }
+  Array offsets(const WeightedRows& rows, Index first, Index count) const;
   bool reaches(double least, double most) const { return least < dose_ + reach_ && most > dose_ - reach_; }
-  Eigen::DiagonalMatrix<double, 2> units() const { return {1, 1 / reach_}; }
+  double rescaling(Index j) const { return j == 0 ? 1 : 1 / reach_; }  // from the offsets' scale to the dose's
 
   double dose_, reach_, total_mass_;
   Index powers_;
-  Matrix inverse_;  // of the Gram matrix of `adjusted`, whose columns come first
+  // The inverse Gram matrix and the coefficients of `adjusted`, with zeros for the further powers.
+  Matrix inverse_;
   Vector coefficients_;
 };
 

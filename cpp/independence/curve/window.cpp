@@ -40,10 +40,10 @@ std::vector<double> probes_of(const WeightedRows& rows) {
 
 double bias_score(const WeightedRows& rows, std::span<const double> probes, double fraction, int degree,
                   Runtime& runtime) {
-  Eigen::Array2Xd scores(2, count_of(probes));
-  runtime.parallel_for(scores.cols(), [&](Index k) {
+  Array scores(2 * count_of(probes));
+  runtime.parallel_for(count_of(probes), [&](Index k) {
     const LocalFit fit(rows, probes[k], window_reach(rows, probes[k], fraction, degree), degree);
-    scores.col(k) = fit.smoothing.array().square() / (fit.smoothing_variance.array() + 1e-300);
+    for (const Index j : {0, 1}) scores[2 * k + j] = square(fit.smoothing[j]) / (fit.smoothing_variance[j] + 1e-300);
   });
   return scores.mean();
 }

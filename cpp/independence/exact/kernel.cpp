@@ -1,5 +1,6 @@
 #include "independence/exact/kernel.hpp"
 
+#include "algebra/dense.hpp"
 #include "independence/distances.hpp"
 
 namespace cldrf::independence {
@@ -10,15 +11,15 @@ constexpr Index kStripes = 8;  // Fixed, so that sums do not depend on the threa
 
 Array mean_covariate_distances(const Programme& programme, Runtime& runtime) {
   const Index n = programme.size();
-  Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(n, kStripes);
+  Matrix sums = Matrix::Zero(n, kStripes);
   runtime.parallel_for(kStripes, [&](Index stripe) {
     for (Index i = stripe; i < n; i += kStripes) {
       const Array apart = distances(programme.covariates.bottomRows(n - i), programme.covariates.row(i));
       sums(i, stripe) += (programme.mass.tail(n - i) * apart).sum();
-      sums.col(stripe).tail(n - i) += programme.mass(i) * apart;
+      Array::Map(&sums(i, stripe), n - i) += programme.mass(i) * apart;
     }
   });
-  return sums.rowwise().sum() / programme.mass.sum();
+  return row_sums(sums) / programme.mass.sum();
 }
 
 Array centring_offsets(const Array& means, const Array& mass, double constant) {
@@ -79,13 +80,13 @@ template <class Panel>
 Vector Kernel::product(const std::vector<Panel>& panels, const Vector& x) const {
   Array padded = Array::Zero(count_of(panels_) * kTile);
   padded.head(x.size()) = x;
-  Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(padded.size(), kStripes);
+  Matrix sums = Matrix::Zero(padded.size(), kStripes);
   runtime_.parallel_for(kStripes, [&](Index stripe) {
     for (Index k = stripe; k < count_of(panels_); k += kStripes) {
       add_panel_product(panels[k], &padded(k * kTile), &sums(k * kTile, stripe));
     }
   });
-  return sums.topRows(x.size()).rowwise().sum();
+  return row_sums(sums).head(x.size());
 }
 
 Vector Kernel::times(const Vector& x) const { return product(panels_, x); }

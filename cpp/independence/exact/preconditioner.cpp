@@ -11,8 +11,7 @@ Preconditioner::Preconditioner(const Kernel& kernel, const Array& ridge, Runtime
   Array left = kernel.diagonal();
   for (Index k = 0, pivot; k < most && left.maxCoeff(&pivot) > 1e-3; ++k) {
     runtime.checkpoint();
-    const Eigen::VectorXf known = factor_.leftCols(k) * factor_.row(pivot).head(k).transpose();
-    const Vector column = (kernel.column(pivot) - known.cast<double>()) / std::sqrt(left(pivot));
+    const Vector column = (kernel.column(pivot) - combination(factor_.row(pivot).head(k))) / std::sqrt(left(pivot));
     factor_.col(k) = column.cast<float>();
     left -= column.array().square();
   }
@@ -25,20 +24,27 @@ void Preconditioner::restrict_to(const Array& free) {
   for (const double sign : {1, -1}) {
     const Indices moved = where(free - free_ == sign);
     if (moved.empty()) continue;
-    const Matrix rows =
-        precision_(moved).sqrt().matrix().asDiagonal() * factor_(moved, Eigen::placeholders::all).cast<double>();
-    capacitance_.selfadjointView<Eigen::Lower>().rankUpdate(rows.transpose(), sign);
+    const Array roots = precision_.sqrt();
+    Matrix rows(count_of(moved), factor_.cols());
+    for (Index j = 0; j < rows.cols(); ++j) {
+      for (Index i = 0; i < rows.rows(); ++i) rows(i, j) = roots[moved[i]] * factor_(moved[i], j);
+    }
+    add_crossproduct(rows, capacitance_, sign);
   }
-  if ((free != free_).any()) cholesky_.compute(capacitance_);
+  if ((free != free_).any()) cholesky_ = DefiniteFactor(capacitance_);
   free_ = free;
 }
 
 Vector Preconditioner::operator()(const Vector& residual) const {
   const Eigen::VectorXf scaled = (free_ * precision_ * residual.array()).cast<float>();
-  const Vector projected = (factor_.transpose() * scaled).cast<double>();
-  const Eigen::VectorXf coefficients = cholesky_.solve(projected).cast<float>();
-  const Vector explained = (factor_ * coefficients).cast<double>();
+  const Eigen::VectorXf projected = factor_.transpose() * scaled;
+  const Vector explained = combination(cholesky_.solve(projected.cast<double>()).cast<float>());
   return free_ * precision_ * (residual - explained).array();
+}
+
+Vector Preconditioner::combination(const Eigen::VectorXf& coefficients) const {
+  const Eigen::VectorXf sum = factor_.leftCols(coefficients.size()) * coefficients;
+  return sum.cast<double>();
 }
 
 }  // namespace cldrf::independence

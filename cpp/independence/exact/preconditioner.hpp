@@ -1,7 +1,6 @@
 #pragma once
 
-#include <Eigen/Cholesky>
-
+#include "algebra/dense.hpp"
 #include "independence/exact/kernel.hpp"
 
 namespace cldrf::independence {
@@ -17,10 +16,12 @@ class Preconditioner {
   Vector operator()(const Vector& residual) const;
 
  private:
+  Vector combination(const Eigen::VectorXf& coefficients) const;  // of the factor's first columns
+
   Eigen::MatrixXf factor_;  // Single precision halves the memory traffic, and only guides the search.
   Array precision_, free_;
   Matrix capacitance_;
-  Eigen::LLT<Matrix> cholesky_;
+  DefiniteFactor cholesky_;
 };
 
 }  // namespace cldrf::independence

@@ -14,12 +14,22 @@ from cldrf.core.progress import progress
 __all__ = ["Arrays", "core", "levels", "progress"]
 
 
+def _built(level: str) -> bool:
+    return find_spec(f"cldrf._core_{level}") is not None
+
+
 def levels() -> list[str]:
     """The vector levels that were built and that this processor can run, best first."""
-    return [level for level in _cpu.levels() if find_spec(f"cldrf._core_{level}")]
+    return [level for level in _cpu.levels() if _built(level)]
 
 
 def _level() -> str:
+    if not levels():
+        raise ImportError(
+            f"cldrf was compiled for a processor with {'AVX2' if _built('v3') else 'AVX-512'}, and this one is older. "
+            "Install it again on this machine, with pip's --force-reinstall and --no-cache-dir. "
+            "To serve every processor, set CLDRF_LEVELS=all while installing."
+        )
     wanted = os.environ.get("CLDRF_LEVEL") or levels()[0]
     if wanted not in levels():
         raise ImportError(f"CLDRF_LEVEL is {wanted!r}, and this machine has {', '.join(levels())}.")

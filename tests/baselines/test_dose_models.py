@@ -30,7 +30,7 @@ def test_the_papers_loop_uses_the_dose_model_of_each_cluster(model):
     assert_array_equal(fit.labels, kind)
     design = np.column_stack([np.ones(800), rows["dose"], fit.gps])
     squares = sum(np.linalg.lstsq(design[kind == c], rows["outcome"][kind == c])[1].item() for c in (0, 1))
-    assert fit._model.summary["run"]["objective"] * fit._model.outcome.scale**2 == pytest.approx(squares, rel=1e-8)
+    assert fit._model.summary.run.objective * fit._model.outcome.scale**2 == pytest.approx(squares, rel=1e-8)
 
 
 def test_a_poissons_coefficients_and_errors_are_those_of_statsmodels():

@@ -37,7 +37,8 @@ def test_rows_stay_aligned_when_the_two_set_aside_different_ones(estimator):
     kept = (data.index % 50 != 3) & (data.index % 60 != 3)
     known = estimator(data[kept], **roles, groups="kind")
     assert second.n_dropped == np.sum(~kept)
-    assert_array_equal(np.isnan(second.membership if isinstance(second, cldrf.Fit) else second.weights)[:, 0], ~kept)
+    by_row = second.weights if estimator is cldrf.independence_weights else second.membership
+    assert_array_equal(np.isnan(by_row)[:, 0], ~kept)
     assert_allclose(second.curves(DOSES).estimate, known.curves(DOSES).estimate, atol=0.15)
 
 

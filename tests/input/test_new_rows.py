@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from cldrf import InputError
-from cldrf.data import Schema, reread_sample
+from cldrf.data import reread_sample
+from cldrf.saving.document import DATA
 
 COVARIATES = [
     ["a", "age", "region"],
@@ -17,7 +18,7 @@ COVARIATES = [
 @pytest.mark.parametrize("covariates", COVARIATES)
 def test_a_schema_saved_as_json_codes_a_few_rows_as_the_whole_was_coded(covariates, table, read, design):
     sample = read(table, covariates=covariates, groups=table.a > 0, weights="age")
-    schema = Schema.from_dict(json.loads(json.dumps(sample.schema.to_dict())))
+    schema = DATA.read(json.loads(json.dumps(DATA.write(sample.schema, {}))), {})
     assert schema == sample.schema
     rows = reread_sample(table.loc[[1, 4], ["region", "age", "a"]], schema)
     np.testing.assert_allclose(design(rows), design(sample)[[1, 4]])
@@ -59,7 +60,7 @@ def test_a_bare_array_holds_the_covariates_in_order(table, read, design):
 
 def test_a_schema_holds_no_unit_ids(table, read):
     schema = read(table.assign(who=[f"person{row}" for row in range(60)]), correlated_within="who").schema
-    assert "person" not in json.dumps(schema.to_dict())
+    assert "person" not in json.dumps(DATA.write(schema, {}))
 
 
 def test_a_loaded_formula_is_vetted_before_it_runs(table, read):

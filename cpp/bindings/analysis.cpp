@@ -36,9 +36,9 @@ void bind_analysis(py::module_& module) {
 
   module.def("membership_error", [](const Summary& summary, Index cluster, const py::object& arrays) {
     const Table table = view_of(arrays);
-    auto [pull, drift] =
+    auto [influence, gradient] =
         call(1, py::none(), [&](Runtime& runtime) { return membership_error(summary, table, cluster, runtime); });
-    return std::pair(std::move(pull), std::move(drift));
+    return std::pair(std::move(influence), std::move(gradient));
   });
 
   module.def("curve_gradient", [](const Curve& curve, const Vector& doses) { return curve.gradient(doses); });

@@ -26,7 +26,7 @@ Merged merge_equal_rows(const SortedRows& rows) {
 
 // The criterion sees only dose and covariates, so alone it would weigh a row of membership 0.01 like a sure
 // neighbour. A ridge well above K's diagonal keeps neighbours in proportion. It vanishes for even base weights.
-// It pulls towards base weights that are already tilted to balance, or it would leave much of the imbalance.
+// It shrinks towards base weights that are exponentially tilted to balance, or it would leave much of the imbalance.
 Array ridge_for_uneven(const Array& mass, const Programme& programme, Runtime& runtime) {
   const double unevenness = 1 - square(mass.square().sum()) / (mass.sum() * mass.cube().sum());
   if (unevenness < 1e-9) return Array::Zero(programme.size());

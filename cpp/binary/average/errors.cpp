@@ -5,32 +5,32 @@
 namespace cldrf::binary {
 namespace {
 
-// How the estimate answers to each estimating equation.
-struct Levers {
+// The estimate's row of the inverse Jacobian: the weight of each estimating equation in its influence function.
+struct Sensitivities {
   ByArm<double> residual{};
   ByArm<Vector> outcome;
   Vector logit;
 };
 
-Levers levers_of(const Models& models, const Totals& totals) {
+Sensitivities sensitivities_of(const Models& models, const Totals& totals) {
   const Index size = totals.target.size();
-  Levers levers{.logit = Vector::Zero(models.logit.coefficients.size())};
+  Sensitivities sensitivities{.logit = Vector::Zero(models.logit.coefficients.size())};
   for (const int arm : {0, 1}) {
-    levers.residual[arm] = residual_lever(models, totals, arm);
-    if (!models.uses(Method::kCrossFitted)) levers.logit += levers.residual[arm] * totals.by_logit[arm];
-    Vector slope = kSigns[arm] / totals.target[0] * totals.target - levers.residual[arm] * totals.inverse[arm];
+    sensitivities.residual[arm] = residual_sensitivity(models, totals, arm);
+    if (!models.uses(Method::kCrossFitted)) sensitivities.logit += sensitivities.residual[arm] * totals.by_logit[arm];
+    Vector slope = kSigns[arm] / totals.target[0] * totals.target - sensitivities.residual[arm] * totals.inverse[arm];
     if (models.uses(Method::kRegression)) slope = Vector::Unit(size, size - 1);
     const auto& gram = models.outcome[arm].gram;
-    levers.outcome[arm] = gram ? gram->solve(slope) : Vector::Zero(size).eval();
+    sensitivities.outcome[arm] = gram ? gram->solve(slope) : Vector::Zero(size).eval();
   }
-  levers.logit = models.logit.solve(levers.logit);
-  return levers;
+  sensitivities.logit = models.logit.solve(sensitivities.logit);
+  return sensitivities;
 }
 
 }  // namespace
 
 Sandwich errors_of(const Rows& rows, const Models& models, const Totals& totals, bool with_units) {
-  const Levers levers = levers_of(models, totals);
+  const Sensitivities sensitivities = sensitivities_of(models, totals);
   const double estimate = estimate_of(models, totals);
   ByArm<Leverage> leverages;
   for (const int arm : {0, 1}) {
@@ -38,15 +38,15 @@ Sandwich errors_of(const Rows& rows, const Models& models, const Totals& totals,
   }
   return sandwich(rows, 1, with_units, [&](const Block& block, Strips& influence) {
     const RowParts parts(models, block, rows.scaling.outcome);
-    Strip lever, &total = influence[0];
-    combine(design_of(block, models.logit.covariates), levers.logit.data(), lever);
-    total = block[kWeight] * (block[kDose] - parts.propensity) * lever;
+    Strip sensitivity, &total = influence[0];
+    combine(design_of(block, models.logit.covariates), sensitivities.logit.data(), sensitivity);
+    total = block[kWeight] * (block[kDose] - parts.propensity) * sensitivity;
     if (models.weights_rows())
       total += parts.target * (parts.expected[1] - parts.expected[0] - estimate) / totals.target[0];
     for (const int arm : {0, 1}) {
-      combine(parts.design, levers.outcome[arm].data(), lever);
-      if (!models.weights_rows()) lever *= hc2_factor(parts.own[arm] * leverages[arm](parts.design));
-      total += parts.residual[arm] * (parts.own[arm] * lever + levers.residual[arm] * parts.inverse[arm]);
+      combine(parts.design, sensitivities.outcome[arm].data(), sensitivity);
+      if (!models.weights_rows()) sensitivity *= hc2_factor(parts.own[arm] * leverages[arm](parts.design));
+      total += parts.residual[arm] * (parts.own[arm] * sensitivity + sensitivities.residual[arm] * parts.inverse[arm]);
     }
   });
 }

@@ -27,26 +27,27 @@ Totals totals_of(const Rows& rows, const Models& models) {
   const Sums all = sum_blocks(rows, zeros, [&](const Block& block, Sums& sums) {
     const RowParts parts(models, block, rows.scaling.outcome);
     add_cross(parts.design, {&parts.inverse[0], &parts.inverse[1], &parts.target}, ones(), block.rows, sums[0]);
-    ByArm<Strip> pulls;
+    ByArm<Strip> derivatives;
     for (const int arm : {0, 1}) {
       sums[1](arm) += (parts.inverse[arm] * parts.residual[arm]).sum();
-      pulls[arm] = parts.by_log_odds[arm] * parts.residual[arm];
+      derivatives[arm] = parts.by_log_odds[arm] * parts.residual[arm];
     }
     sums[1](2) += (parts.target * (parts.expected[1] - parts.expected[0])).sum();
-    add_cross(design_of(block, models.logit.covariates), {&pulls[0], &pulls[1]}, ones(), block.rows, sums[2]);
+    add_cross(design_of(block, models.logit.covariates), {&derivatives[0], &derivatives[1]}, ones(), block.rows,
+              sums[2]);
   });
   return {
       all[0].col(2), all[1](2), {all[0].col(0), all[0].col(1)}, {all[1](0), all[1](1)}, {all[2].col(0), all[2].col(1)}};
 }
 
-double residual_lever(const Models& models, const Totals& totals, int arm) {
+double residual_sensitivity(const Models& models, const Totals& totals, int arm) {
   if (!models.weights_rows()) return 0;
   return kSigns[arm] / (models.uses(Method::kNormalised) ? totals.inverse[arm] : totals.target)[0];
 }
 
 double estimate_of(const Models& models, const Totals& totals) {
   double estimate = totals.modelled / totals.target[0];
-  for (const int arm : {0, 1}) estimate += residual_lever(models, totals, arm) * totals.residual[arm];
+  for (const int arm : {0, 1}) estimate += residual_sensitivity(models, totals, arm) * totals.residual[arm];
   return estimate;
 }
 

@@ -60,7 +60,7 @@ struct Totals {
 Totals totals_of(const Rows& rows, const Models& models);
 
 // The estimate's derivative by an arm's weighted sum of residuals.
-double residual_lever(const Models& models, const Totals& totals, int arm);
+double residual_sensitivity(const Models& models, const Totals& totals, int arm);
 
 double estimate_of(const Models& models, const Totals& totals);
 

@@ -29,10 +29,10 @@ Vector Marginal::operator()(const Vector& logs) const {
   const Vector average = given.whitened(treated_.col(one_) / treated_(one_, one_));
   const Vector cross = given.whitened(fitted_.col(outcome_));
   const double squares = std::max(fitted_(outcome_, outcome_) - cross.squaredNorm(), 0.0);
-  const double height = log_prior(logs) - given.factor.log_determinant() / 2 -
-                        (fitted_(one_, one_) * std::log(given.noise) + squares / given.noise) / 2;
-  if (!given.factor.exists() || !std::isfinite(height)) return Eigen::Vector3d(kImpossible, 0, 0);
-  return Eigen::Vector3d(height, average.dot(cross), std::sqrt(given.noise) * average.norm());
+  const double log_density = log_prior(logs) - given.factor.log_determinant() / 2 -
+                             (fitted_(one_, one_) * std::log(given.noise) + squares / given.noise) / 2;
+  if (!given.factor.exists() || !std::isfinite(log_density)) return Eigen::Vector3d(kImpossible, 0, 0);
+  return Eigen::Vector3d(log_density, average.dot(cross), std::sqrt(given.noise) * average.norm());
 }
 
 double Marginal::treated_variance(const Vector& logs, double share) const {
@@ -42,7 +42,7 @@ double Marginal::treated_variance(const Vector& logs, double share) const {
   return std::max(residual.dot(sums) - square(sums[one_]) / count, 0.0) / (count - 1);
 }
 
-Marginal::Pull Marginal::pull(const Vector& logs) const {
+Marginal::Influence Marginal::influence(const Vector& logs) const {
   const Given given = condition(logs);
   return {given.solve(treated_.col(one_) / treated_(one_, one_)),
           Vector::Unit(outcome_ + 1, outcome_) - given.solve(fitted_.col(outcome_)), given.noise};

@@ -19,12 +19,12 @@ class Marginal {
   double treated_variance(const Vector& logs, double share) const;
 
   // Combinations of a fitted row's columns: its weight in the average over the treated, and its residual.
-  struct Pull {
+  struct Influence {
     Vector weight, residual;
     double noise;  // the variance that the model gives every residual
   };
 
-  Pull pull(const Vector& logs) const;
+  Influence influence(const Vector& logs) const;
 
  private:
   // The coefficients' posterior at some hyperparameters.

@@ -36,16 +36,16 @@ struct Peak {
 // The model has one noise for all rows. This is what the sandwich adds to the variance of its average over the treated,
 // if the controls that resemble them are the noisier.
 double excess_variance(const Rows& rows, const Process& process, const Peak& whole) {
-  const Marginal::Pull pull = whole.marginal.pull(whole.around.centre);
+  const Marginal::Influence influence = whole.marginal.influence(whole.around.centre);
   const Sums excess =
       sum_blocks(rows, {Matrix::Zero(1, 1)}, [&, basis = Basis(process)](const Block& block, Sums& sums) mutable {
         const Strip controls = block[kWeight] * in_arm(block, 0);
         if (controls.sum() == 0) return;
         const Columns columns = basis.update(block);
         Strip weight, residual;
-        combine(columns, pull.weight.data(), weight);
-        combine(columns, pull.residual.data(), residual);
-        sums[0](0) += (controls * weight.square() * (residual.square() - pull.noise)).sum();
+        combine(columns, influence.weight.data(), weight);
+        combine(columns, influence.residual.data(), residual);
+        sums[0](0) += (controls * weight.square() * (residual.square() - influence.noise)).sum();
       });
   return std::max(excess[0](0), 0.0);
 }

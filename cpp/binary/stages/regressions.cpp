@@ -9,7 +9,7 @@ namespace {
 // A block's rows under both fitted stages.
 struct Placed {
   Placed(const Block& block, const Gaussians& gaussians, const Indices& features, const Regressions& fitted)
-      : levers(gaussians.clusters()) {
+      : outcome_weights(gaussians.clusters()) {
     gaussians.memberships(products_of(block, features, statistics), memberships);
     const auto in_own_arm = [&](const Vector& control, const Vector& treated) -> Strip {
       ByArm<Strip> sums;
@@ -19,12 +19,12 @@ struct Placed {
     };
     expected = in_own_arm(fitted.coefficients[0], fitted.coefficients[1]);
     residual = block[kOutcome] - expected;
-    for (Index k = 0; k < count_of(levers); ++k)
-      levers[k] = in_own_arm(-fitted.inverse[0].col(k), fitted.inverse[1].col(k));
+    for (Index k = 0; k < count_of(outcome_weights); ++k)
+      outcome_weights[k] = in_own_arm(-fitted.inverse[0].col(k), fitted.inverse[1].col(k));
   }
 
   Strips statistics, memberships;
-  Strips levers;  // how each cluster's effect answers to the row's outcome
+  Strips outcome_weights;  // the derivative of each cluster's effect by the row's outcome
   Strip expected, residual;
 };
 
@@ -36,15 +36,16 @@ Matrix mixture_slopes(const Rows& rows, const Gaussians& gaussians, const Indice
   const Sums slopes = sum_blocks(rows, zeros, [&](const Block& block, Sums& sums) {
     const Placed placed(block, gaussians, features, fitted);
     const auto by_arm = [&](double control, double treated) { return control + (treated - control) * block[kDose]; };
-    Strips pulls;
+    Strips derivatives;
     for (Index k = 0; k < clusters; ++k) {
       for (Index l = 0; l < clusters; ++l) {
-        const Strip lever_gap = by_arm(-fitted.inverse[0](l, k), fitted.inverse[1](l, k)) - placed.levers[k];
+        const Strip weight_gap = by_arm(-fitted.inverse[0](l, k), fitted.inverse[1](l, k)) - placed.outcome_weights[k];
         const Strip outcome_gap = by_arm(fitted.coefficients[0][l], fitted.coefficients[1][l]) - placed.expected;
-        pulls.push_back(placed.memberships[l] * (lever_gap * placed.residual - placed.levers[k] * outcome_gap));
+        derivatives.push_back(placed.memberships[l] *
+                              (weight_gap * placed.residual - placed.outcome_weights[k] * outcome_gap));
       }
     }
-    add_cross(columns_of(placed.statistics), columns_of(pulls), block[kWeight], block.rows, sums[0]);
+    add_cross(columns_of(placed.statistics), columns_of(derivatives), block[kWeight], block.rows, sums[0]);
   });
   return Matrix::Map(slopes[0].data(), gaussians.moments.size(), clusters);
 }
@@ -82,18 +83,18 @@ Sandwich effect_errors(const Rows& rows, const MixtureFit& mixture, const Indice
   const Gaussians& gaussians = mixture.gaussians;
   const Index clusters = gaussians.clusters(), size = gaussians.moments.rows();
   const Cholesky information(mixture.information, 1e-14);
-  Matrix levers = mixture_slopes(rows, gaussians, features, fitted);
-  for (Index k = 0; k < clusters; ++k) levers.col(k) = information.solve(levers.col(k));
-  const Vector centres = transposed_times(levers, Vector::Map(gaussians.moments.data(), gaussians.moments.size()));
+  Matrix by_score = mixture_slopes(rows, gaussians, features, fitted);
+  for (Index k = 0; k < clusters; ++k) by_score.col(k) = information.solve(by_score.col(k));
+  const Vector centres = transposed_times(by_score, Vector::Map(gaussians.moments.data(), gaussians.moments.size()));
   return sandwich(rows, clusters, with_units, [&](const Block& block, Strips& influence) {
     const Placed placed(block, gaussians, features, fitted);
     Strip leverage = Strip::Zero(), through_mixture;
-    for (Index k = 0; k < clusters; ++k) leverage += placed.levers[k] * placed.memberships[k];
+    for (Index k = 0; k < clusters; ++k) leverage += placed.outcome_weights[k] * placed.memberships[k];
     const Strip residual = placed.residual * hc2_factor(block[kWeight] * leverage.abs());
     for (Index k = 0; k < clusters; ++k) {
-      influence[k] = placed.levers[k] * residual - centres[k];
+      influence[k] = placed.outcome_weights[k] * residual - centres[k];
       for (Index l = 0; l < clusters; ++l) {
-        combine(columns_of(placed.statistics), &levers(l * size, k), through_mixture);
+        combine(columns_of(placed.statistics), &by_score(l * size, k), through_mixture);
         influence[k] += placed.memberships[l] * through_mixture;
       }
       influence[k] *= block[kWeight];

@@ -51,10 +51,10 @@ DoseBins::DoseBins(const Programme& programme, double wanted) : covariate_share(
 
 Matrix DoseBins::times_precision(const Matrix& values) const {
   const Index gaps = size() - 1;
-  const Matrix pulls = (values.rightCols(gaps) - values.leftCols(gaps)) * links.segment(1, gaps).asDiagonal();
+  const Matrix differences = (values.rightCols(gaps) - values.leftCols(gaps)) * links.segment(1, gaps).asDiagonal();
   Matrix result = product(times(values, shares) / covariate_share, shares.transpose());
-  result.rightCols(gaps) += pulls;
-  result.leftCols(gaps) -= pulls;
+  result.rightCols(gaps) += differences;
+  result.leftCols(gaps) -= differences;
   return result;
 }
 

@@ -57,8 +57,8 @@ class Dual {
   }
 
   DualPoint descend(const DualPoint& from, DualPoint to) const {
-    const double height = objective(from);
-    for (int halving = 0; halving < 30 && objective(to) > height; ++halving) {
+    const double before = objective(from);
+    for (int halving = 0; halving < 30 && objective(to) > before; ++halving) {
       to = {(from.coefficients + to.coefficients) / 2, (from.values + to.values) / 2};
     }
     return to;

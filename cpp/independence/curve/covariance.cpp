@@ -21,7 +21,7 @@ struct Visit {
 // Unit by unit. A row outside the cluster counts only through the mixture.
 std::vector<Visit> visits_of(const WeightedRows& rows, const Dependence& dependence) {
   std::vector<Visit> visits;
-  std::vector<bool> outside(dependence.pull.rows(), true);
+  std::vector<bool> outside(dependence.influence.rows(), true);
   const auto visit = [&](Index row, Index sorted) {
     visits.push_back({row, sorted, dependence.units.size() > 0 ? dependence.units(row) : count_of(visits)});
     if (!outside.empty()) outside[row] = false;
@@ -51,14 +51,15 @@ void set_influence(const std::vector<LocalFit>& fits, const WeightedRows& rows, 
 
 enum CurveSum { kCurveMeat, kThroughMixture, kUnitCount, kCurveSums };
 
-// The meat of the influence and the mixture's pull, and the sum of the influence times the memberships' drift.
+// The meat of the rows' influence on the curve and on the mixture, and the curve's Jacobian in the mixture's
+// parameters.
 Sums curve_sums(const std::vector<LocalFit>& fits, const WeightedRows& rows, const Dependence& dependence,
                 std::span<const Visit> visits, Runtime& runtime) {
-  const Index own = 2 * count_of(fits), parameters = dependence.pull.cols();
+  const Index own = 2 * count_of(fits), parameters = dependence.influence.cols();
   Sums sums(kCurveSums);
   sums[kThroughMixture].setZero(own, parameters);
   std::vector<Strips> parts{zero_strips(own + parameters)};
-  Strips drift = zero_strips(parameters);
+  Strips gradient = zero_strips(parameters);
   const Columns columns = columns_of(parts[0]);
   Meat meat(parts, &sums[kCurveMeat], dependence.units.size() > 0);
   for (Index first = 0; first < count_of(visits); first += kBlockRows) {
@@ -70,12 +71,12 @@ Sums curve_sums(const std::vector<LocalFit>& fits, const WeightedRows& rows, con
       unit[i] = static_cast<double>(block[i].unit);
       present[i] = 1;
       for (Index j = 0; j < parameters; ++j) {
-        parts[0][own + j][i] = dependence.pull(block[i].row, j);
-        drift[j][i] = dependence.drift(block[i].row, j);
+        parts[0][own + j][i] = dependence.influence(block[i].row, j);
+        gradient[j][i] = dependence.gradient(block[i].row, j);
       }
     }
     meat.add({0}, unit, present, count_of(block));
-    add_cross(std::span(columns).first(own), columns_of(drift), present, count_of(block), sums[kThroughMixture]);
+    add_cross(std::span(columns).first(own), columns_of(gradient), present, count_of(block), sums[kThroughMixture]);
   }
   sums[kUnitCount].setConstant(1, 1, static_cast<double>(meat.finish({0})));
   return sums;
@@ -99,7 +100,7 @@ Matrix joint_covariance(const std::vector<LocalFit>& fits, const WeightedRows& r
   Sums sums;
   for (Sums& part : parts) add(sums, std::move(part));
   Matrix bread = Matrix::Identity(2 * count_of(fits), sums[kCurveMeat].cols());
-  bread.rightCols(dependence.pull.cols()) = sums[kThroughMixture];
+  bread.rightCols(dependence.influence.cols()) = sums[kThroughMixture];
   return few_units_factor(static_cast<Index>(sums[kUnitCount](0))) *
          product(product(bread, symmetric(sums[kCurveMeat])), bread.transpose());
 }

@@ -9,8 +9,8 @@ namespace cldrf::independence {
 struct Dependence {
   Eigen::ArrayXi units;  // rows of one unit are correlated
   // Where the base weights are a mixture's memberships, rows × its parameters:
-  Eigen::Ref<const Matrix> pull;   // each row's part in their error
-  Eigen::Ref<const Matrix> drift;  // how the log of each row's membership moves with them
+  Eigen::Ref<const Matrix> influence;  // each row's influence on their estimate
+  Eigen::Ref<const Matrix> gradient;   // the gradient of the log of each row's membership
 };
 
 // Of the fits' levels, then their slopes.

@@ -36,7 +36,7 @@ WeightedRows prepare(const Inputs& rows, const Eigen::Ref<const Array>& outcome,
 }
 
 void check(const Dependence& dependence, Index rows) {
-  for (const Index size : {dependence.units.size(), dependence.pull.rows(), dependence.drift.rows()}) {
+  for (const Index size : {dependence.units.size(), dependence.influence.rows(), dependence.gradient.rows()}) {
     if (size != 0 && size != rows) throw InputError("The units and the memberships must have one entry for each row.");
   }
 }

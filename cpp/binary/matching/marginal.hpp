@@ -1,7 +1,6 @@
 #pragma once
 
-#include <Eigen/Cholesky>
-
+#include "algebra/dense.hpp"
 #include "binary/matching/model.hpp"
 
 namespace cldrf::binary {
@@ -20,12 +19,12 @@ class Marginal {
   double treated_variance(const Vector& logs, double share) const;
 
   // Combinations of a fitted row's columns: its weight in the average over the treated, and its residual.
-  struct Pull {
+  struct Influence {
     Vector weight, residual;
     double noise;  // the variance that the model gives every residual
   };
 
-  Pull pull(const Vector& logs) const;
+  Influence influence(const Vector& logs) const;
 
  private:
   // The coefficients' posterior at some hyperparameters.
@@ -33,9 +32,9 @@ class Marginal {
     double noise;
     Indices kept;
     Vector spreads;  // the kept coefficients' prior deviations, over the noise's
-    Eigen::LLT<Matrix> factor;
+    DefiniteFactor factor;
 
-    Vector whitened(const Vector& sums) const { return factor.matrixL().solve(spreads.cwiseProduct(sums(kept))); }
+    Vector whitened(const Vector& sums) const;
     Vector solve(const Vector& sums) const;
   };
 

@@ -1,7 +1,5 @@
 """The curves as one M-estimator in plain numpy, in the user's units, and its sandwich by numerical derivatives."""
 
-import re
-
 import numpy as np
 import numpy_twin as twin
 
@@ -12,9 +10,6 @@ def named_design(names, variables):
     """The columns that `Fit.coefficients` names."""
 
     def factor(name):
-        if spline := re.fullmatch(r"spline\((.*)\)", name):
-            variable, *knots = spline[1].split(", ")
-            return twin.spline(variables[variable], list(map(float, knots)))
         variable, _, power = name.partition("^")
         return variables[variable] ** int(power or 1)
 
@@ -44,7 +39,7 @@ class Cluster:
     def design(self, dose, beta, sigma):
         expected = self.x @ beta
         gps = np.exp(-(((dose - expected) / sigma) ** 2) / 2) / (sigma * np.sqrt(2 * np.pi))
-        return named_design(self.terms, self.variables | {"t": dose + 0 * gps, "gps": gps, "expected(t)": expected})
+        return named_design(self.terms, self.variables | {"t": dose + 0 * gps, "gps": gps})
 
     def predictions(self, beta, sigma, alpha):
         return np.column_stack([self.design(dose, beta, sigma) @ alpha for dose in self.doses])

@@ -5,6 +5,7 @@
 #include "bindings/source.hpp"
 #include "bindings/table.hpp"
 #include "diagnostics/balance.hpp"
+#include "diagnostics/penalised.hpp"
 #include "diagnostics/predict.hpp"
 
 namespace cldrf::bindings {
@@ -36,9 +37,19 @@ void bind_diagnostics(py::module_& module) {
       "summary"_a, "arrays"_a, "threads"_a, "labels"_a.noconvert() = py::none(),
       "memberships"_a.noconvert() = py::none(), "gps"_a.noconvert() = py::none());
 
-  module.def("balance_sums", [](const Summary& summary, const py::object& rows, int threads) {
-    return call(threads, py::none(),
-                [&](Runtime& runtime) { return balance_sums({*source_of(rows, runtime), summary.scaling}, summary); });
+  module.def("balance_sums", [](const Summary& summary, const py::object& rows, int threads,
+                                std::optional<std::uint64_t> subsample_seed) {
+    return call(threads, py::none(), [&](Runtime& runtime) {
+      const auto source = source_of(rows, runtime);
+      if (!subsample_seed) return balance_sums({*source, summary.scaling}, summary);
+      return balance_sums(rows_of(draw_subsample(*source, *subsample_seed), summary.scaling, runtime), summary);
+    });
+  });
+  module.attr("SUBSAMPLE_ROWS") = kSubsampleRows;
+
+  module.def("penalised_regression", [](const py::object& arrays, const Options& options, const Vector& doses) {
+    const Table table = view_of(arrays);
+    return call(1, py::none(), [&](Runtime& runtime) { return penalised_regression(table, options, doses, runtime); });
   });
 
   module.def("dose_grams", [](const Assignment& assignment, const py::object& arrays, int threads) {

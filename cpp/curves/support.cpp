@@ -47,12 +47,13 @@ std::vector<std::array<double, 2>> unsupported_doses(const Array& doses, const A
   const Ranked by_dose(doses, weights), by_expected(expected, weights);
   const double window =
       std::min(std::max(kWindowShare, kLeastWindowRows * weights.square().sum() / square(weights.sum())), 1.0);
+  const auto is_mass = [&](double dose) { return by_dose.share_between(dose, dose) > window / 2; };
   const auto overlaps = [&](Index step) {
     const double middle = static_cast<double>(step) / kWindows,
                  first = std::clamp(middle - window / 2, 0.0, 1 - window);
     // Rows that share one dose need no others.
     const double dose = by_dose.quantile(middle);
-    const auto [begin, end] = by_dose.share_between(dose, dose) > window / 2
+    const auto [begin, end] = is_mass(dose)
                                   ? by_dose.between(dose, dose)
                                   : by_dose.between(by_dose.quantile(first), by_dose.quantile(first + window));
     std::vector<std::pair<double, double>> near;
@@ -76,7 +77,9 @@ std::vector<std::array<double, 2>> unsupported_doses(const Array& doses, const A
   if (first > 0) stretches.push_back({low - range, by_dose.quantile(static_cast<double>(first) / kWindows)});
   for (Index at = 1; at < doses.size(); ++at) {
     const double below = by_dose.values[at - 1], above = by_dose.values[at];
-    if (above - below > 2 * near && above > low && below < high) stretches.push_back({below + near, above - near});
+    // A mass may have a level of its own, and then says nothing of the doses beside it.
+    if (above - below > 2 * near && above > low && below < high)
+      stretches.push_back({below + near * !is_mass(below), above - near * !is_mass(above)});
   }
   if (last < kWindows) stretches.push_back({by_dose.quantile(static_cast<double>(last) / kWindows), high + range});
   return stretches;

@@ -26,8 +26,11 @@ RankScale rank_scale(const Distribution& values, double rank_share) {
   Strip ends = Strip::Constant(flat.quantile(kTail)), ranks;
   ends[1] = flat.quantile(1 - kTail);
   std::vector<double> centres;
-  for (Index j = 0; j < kRankSteps && rank_share > 0; ++j)
-    include(flat.quantile(0.02 + 0.96 * j / (kRankSteps - 1)), centres);
+  for (Index j = 0; j < kRankSteps && rank_share > 0; ++j) {
+    // Between two quantiles, as a saved fit must hold no row's value.
+    const double share = 0.02 + 0.96 * j / (kRankSteps - 1);
+    include((flat.quantile(share - 0.012) + flat.quantile(share + 0.012)) / 2, centres);
+  }
 
   const Index count = count_of(centres) > 1 ? count_of(centres) : 0;
   RankScale scale{0, 0, 1, Vector(count), Vector(count)};

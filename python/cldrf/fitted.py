@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -47,7 +48,7 @@ class Fit:
         self._handle = handle
 
     def __repr__(self) -> str:
-        return describe(self._model)
+        return describe(self._checked)
 
     def _repr_html_(self) -> str:
         from cldrf.report import notebook_html
@@ -80,7 +81,7 @@ class Fit:
     @property
     def cautions(self) -> list[str]:
         """What the summary says to be careful about."""
-        return cautions(self._model)
+        return cautions(self._checked)
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -106,12 +107,12 @@ class Fit:
         """Each cluster's mean outcome were all its rows given each dose.
 
         `lower` and `upper` cover one dose. `band_lower` and `band_upper` cover all of a cluster's listed doses at once.
-        `supported` is false outside the cluster's 1% and 99% doses.
+        `supported` says that rows like the cluster's were seen near the dose, within its 1% and 99% doses.
         """
         return tables.curve_table(self._curves, self._curves.curve, self._curves.grid(doses), level)
 
     def slopes(self, doses: ArrayLike | None = None, level: float = 0.95) -> pd.DataFrame:
-        """The curves' derivatives, with the columns of `curves`."""
+        """The curves' derivatives, with the columns of `curves`. Among a few doses, the slope to the next one."""
         return tables.curve_table(self._curves, self._curves.slope, self._curves.grid(doses), level)
 
     def contrast(self, a: float, b: float, level: float = 0.95) -> pd.DataFrame:
@@ -124,7 +125,10 @@ class Fit:
         return compare(self._curves, first, second, doses, level)
 
     def coefficients(self, level: float = 0.95) -> pd.DataFrame:
-        """Each cluster's outcome model and dose model, in the user's units."""
+        """Each cluster's outcome model and dose model, in the user's units and on the link's scale.
+
+        `s(t).1` and so on are a smooth's columns. With them the dose's own coefficient is no slope: use `slopes`.
+        """
         return coefficient_table(self._model, level)
 
     def test_clusters(self, draws: int = 199, seed: int = 0, *, data: Any = None) -> resampling.ClusterTest:
@@ -200,7 +204,7 @@ class Fit:
         """Write the fit, without any row of the data, for `cldrf.load`."""
         from cldrf.saving import save_curves
 
-        save_curves(self._curves, path)
+        save_curves(self._checked, path)
 
     @property
     def _model(self) -> Model:
@@ -209,6 +213,13 @@ class Fit:
                 "This needs a model of the outcome and the dose, and independence weights have neither. Use cldrf.fit."
             )
         return self._curves
+
+    @cached_property
+    def _checked(self) -> Model:
+        """With what the checks on its rows found."""
+        if self._model.faults or self._handle is None:
+            return self._model
+        return replace(self._model, faults=diagnostics.find_faults(self._model, self._handle))
 
     @cached_property
     def _own_sums(self) -> list[BalanceSums]:
@@ -221,7 +232,8 @@ class Fit:
         from cldrf.figures.kinds import Subject
 
         fit = self._with_rows(data)
-        return Subject(fit._curves, fit._handle is not None, fit.balance, lambda: fit._own_sums, lambda: fit.membership)
+        curves = fit._checked if isinstance(fit._curves, Model) else fit._curves
+        return Subject(curves, fit._handle is not None, fit.balance, lambda: fit._own_sums, lambda: fit.membership)
 
     def _with_rows(self, data: Any) -> Fit:
         return self if data is None else Fit(self._curves, self._rows(data))

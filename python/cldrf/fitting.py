@@ -11,7 +11,7 @@ import numpy as np
 from cldrf import options
 from cldrf.core import Arrays, core, progress
 from cldrf.data import Sample, read_label_column
-from cldrf.data.checks import distinct, warn
+from cldrf.data.checks import distinct, few_doses, warn
 from cldrf.data.parsed import coded_outcome
 from cldrf.data.sample import Codes
 from cldrf.data.table import is_partitioned
@@ -140,6 +140,7 @@ def analyse(
     if start is not None:
         arrays = replace(arrays, labels=start)
         settings = replace(settings, start=int(start.max()) + 1)
+    settings = options.with_doses(settings, few_doses(sample.dose))
     settings, schema = suited(settings, sample.schema, distinct(sample.outcome))
     sample = replace(sample, schema=schema, outcome=coded_outcome(sample.outcome, schema))
     arrays = replace(arrays, outcome=sample.outcome)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, cast, get_args
 import numpy as np
 
 from cldrf import dose_models
+from cldrf.data.checks import FEW_DOSES
 from cldrf.data.labels import Labels
 from cldrf.data.sample import Codes, Rows
 from cldrf.data.schema import Schema
@@ -47,6 +48,7 @@ class Settings(Options):
     groups_are_a_fit: bool = False
     auto_link: bool = True  # the outcome's values chose the link
     yes_no: bool = False  # the outcome has two values
+    dose_values: Sequence[float] = ()  # all of them, if they are few
     stepwise: bool = False  # saved by release 0.1, which chose the outcome model's terms by BIC
 
 
@@ -127,6 +129,11 @@ def completed(settings: Settings, schema: Schema, trim: Any) -> Settings:
     """With what is known only once the rows are read."""
     clusterer = "groups" if schema.group_names else settings.clusterer
     return replace(settings, clusterer=clusterer, trim=trim_of(trim), groups=list(map(repr, schema.group_names)))
+
+
+def with_doses(settings: Settings, doses: Collection[float]) -> Settings:
+    """`doses` are the distinct values, or more than count as few."""
+    return replace(settings, dose_values=sorted(doses)) if len(doses) <= FEW_DOSES else settings
 
 
 def limits_of(max_iter: object, tol: object) -> Limits:

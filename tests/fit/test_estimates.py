@@ -7,6 +7,7 @@ from scipy import stats
 from stacked_twin import Cluster, coefficients, named_design
 
 import cldrf
+from cldrf.core import core as compiled
 from cldrf.examples import BIKES
 
 TERMS = [["t"], ["gps"], ["t^2"], ["t", "t^3", "gps^3"], ["t*gps"], ["t", "t^2", "gps", "gps^2", "t*gps"]]
@@ -29,7 +30,8 @@ def test_the_default_finds_the_true_clusters_and_curves(core):
 @pytest.mark.parametrize("method", ["mixture", "paper"])
 def test_known_groups_with_fixed_terms_are_statsmodels_regressions(method, terms):
     data = in_odd_units(study())
-    result, doses = fit(data, groups="kind", terms=terms, method=method, weights="w"), 20 + 5 * DOSES
+    adjust = {"adjust": "linear"} if method == "mixture" else {}
+    result, doses = fit(data, groups="kind", terms=terms, method=method, weights="w", **adjust), 20 + 5 * DOSES
     for cluster, rows in data.assign(intercept=1.0).groupby("kind"):
         dose = sm.WLS(rows["t"], rows[["intercept", "a", "b"]], rows["w"]).fit()
         density = stats.norm(dose.fittedvalues, np.sqrt(dose.ssr / rows["w"].sum()))
@@ -57,20 +59,29 @@ def test_without_the_gps_the_errors_are_statsmodels_hc2():
     np.testing.assert_allclose(coefficients(result, 0, "outcome", "lower"), theirs.conf_int()[0], rtol=1e-6)
 
 
-def test_the_coefficients_of_a_rich_form_give_its_curve_in_the_user_s_units():
-    data = in_odd_units(study(4000).eval("y = y + 2 * sin(2 * t) + a * a + t * a + sin(3 * b)"))
-    result, doses = fit(data, groups="kind"), 20 + 5 * DOSES
-    for cluster, rows in data.groupby("kind"):
-        *beta, sigma = coefficients(result, cluster, "dose")
-        alpha = coefficients(result, cluster, "outcome")
-        assert any("spline(t" in name for name in alpha.index) and any("*" in name for name in alpha.index)
-        curve = Cluster(rows, alpha.index, doses).predictions(beta, sigma, alpha).mean(axis=0)
-        np.testing.assert_allclose(heights(result, doses)[cluster], curve, rtol=1e-4)  # knots print to six digits
+@pytest.mark.parametrize("terms", TERMS, ids=" ".join)
+def test_flexible_adjustment_keeps_the_fixed_terms_in_dose_and_gps(terms):
+    names = coefficients(fit(study().eval("y = y + a * a"), groups="kind", terms=terms), 0, "outcome").index
+    assert {name for name in names if not {"a", "b", "x"} & set(name)} == {"intercept", *terms}
+
+
+def test_the_coefficients_of_a_smooth_give_its_predictions_in_the_user_s_units():
+    data = in_odd_units(study(4000).query("kind == 0").eval("y = y + 2 * sin(2 * t) + a * a + t * a + sin(3 * b)"))
+    result = fit(data, clusters=1)
+    alpha = coefficients(result, 0, "outcome")
+    smooth = alpha.index.str.startswith("s(")
+    assert {"s(t).1", "s(b).1", "t*a"} <= set(alpha.index)
+
+    model, rows = result._model, result._handle.arrays
+    design = compiled.penalised_regression(rows, model.settings, np.empty(0)).designs[0]
+    columns = design[:, [max(term.first.feature, term.second.feature) >= 0 for term in model.clusters[0].model.terms]]
+    plain = named_design(alpha.index[~smooth], data.assign(intercept=1.0, gps=result.gps))
+    np.testing.assert_allclose(plain @ alpha[~smooth] + columns @ alpha[smooth], result.predict(data)["expected"])
 
 
 def test_a_mixture_s_curves_are_regressions_weighted_by_membership():
     data = study(gap=3)
-    result = fit(data, clusters=2, terms=["t", "gps"], weights="w")
+    result = fit(data, clusters=2, terms=["t", "gps"], adjust="linear", weights="w")
     for cluster, share in enumerate(result.membership.T):
         twin = Cluster(data, coefficients(result, cluster, "outcome").index, DOSES)
         np.testing.assert_allclose(heights(result)[cluster], twin.solve(share * data["w"].to_numpy())[-3:], atol=1e-5)

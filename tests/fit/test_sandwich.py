@@ -25,8 +25,8 @@ def with_unit_shocks(data):
     return data.assign(y=data["y"] + np.random.default_rng(1).normal(0, 0.4, data["unit"].max() + 1)[data["unit"]])
 
 
-def known_groups(data, **options):
-    result = fit(data, groups="kind", **options)
+def known_groups(data, method="mixture", **options):
+    result = fit(data, groups="kind", method=method, **options, **{"adjust": "linear"} if method == "mixture" else {})
     return result, *stack(result, data, DOSES, lambda _: np.eye(2)[data["kind"]], **sampled(data, options))
 
 
@@ -68,7 +68,7 @@ def test_intervals_within_units_use_student_s_t():
 @pytest.mark.parametrize("sampling", [SAMPLING[0], SAMPLING[-1]], ids=str)
 def test_a_mixture_s_errors_carry_the_uncertainty_of_its_assignment(sampling, core):
     data = study(800, gap=2.5, noise=0.8)
-    result = fit(data, start="kind", terms=["t", "gps"], tol=1e-12, max_iter=2000, **sampling)
+    result = fit(data, start="kind", terms=["t", "gps"], adjust="linear", tol=1e-12, max_iter=2000, **sampling)
     summary = asdict(result._model.summary)
     record, merge = summary["assignment"]["mixture"], np.eye(2)[summary["assignment"]["cluster_of"]]
     variables = twin.standardised(data["y"], data["t"], [data["a"], data["b"]], summary["scaling"])

@@ -15,10 +15,37 @@ DATA = {"NHEFS": lambda: nhefs(rows=600), "generated": lambda: dosed("gamma", 50
 
 @pytest.mark.parametrize("data", DATA)
 @pytest.mark.parametrize(
-    "compare", [checks.hirano_imbens, checks.independence_weights, checks.paper_algorithm, checks.mixture]
+    "compare",
+    [
+        checks.penalised_regression,
+        checks.hirano_imbens,
+        checks.independence_weights,
+        checks.paper_algorithm,
+        checks.mixture,
+    ],
 )
 def test_the_core_gives_what_r_gives(r, compare, data):
     found = list(compare(r, *DATA[data]()))
+    assert found and [check for check in found if not check.agrees] == []
+
+
+OUTCOMES = {
+    "identity": lambda rng, signal: signal + rng.normal(size=len(signal)),
+    "log": lambda rng, signal: rng.poisson(np.exp(signal / 2)),
+    "logit": lambda rng, signal: rng.random(len(signal)) < 1 / (1 + np.exp(-signal)),
+}
+
+
+@pytest.mark.parametrize("link", OUTCOMES)
+@pytest.mark.parametrize("doses", ["continuous", "a mass at zero", "few"])
+def test_at_fixed_variances_the_curve_and_its_errors_are_mgcv_s(r, link, doses):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(600, 2))
+    t = 0.6 * x[:, 0] + rng.normal(size=600)
+    signal = 3 * np.exp(-((t - 0.6 * x[:, 0]) ** 2) / 2) - 2  # which only the GPS follows
+    t = {"continuous": t, "a mass at zero": t.clip(0), "few": t.round().clip(-2, 2)}[doses]
+    y = OUTCOMES[link](rng, signal + np.sin(t) + 0.5 * x[:, 0] + np.abs(x[:, 1])).astype(float)
+    found = list(checks.penalised_regression(r, y, t, x, link))
     assert found and [check for check in found if not check.agrees] == []
 
 
@@ -39,7 +66,7 @@ def r_home(monkeypatch):
 
 def test_validate_agrees_on_the_demo(r_home, capsys):
     assert main(["validate"]) == 0
-    assert "13 of 13 quantities agree" in capsys.readouterr().out
+    assert "15 of 15 quantities agree" in capsys.readouterr().out
 
 
 def test_validate_takes_a_file_with_text_and_repeated_covariates(r_home, tmp_path, capsys):
@@ -47,7 +74,7 @@ def test_validate_takes_a_file_with_text_and_repeated_covariates(r_home, tmp_pat
     data.eval("twice = 2 * a").to_csv(path := tmp_path / "study.csv", index=False)
     roles = ["--outcome", "y", "--dose", "t", "--covariates", "a", "area", "one", "twice"]
     assert main(["validate", str(path), *roles, "--dose-model", "gamma"]) == 0
-    assert "13 of 13 quantities agree" in capsys.readouterr().out
+    assert "15 of 15 quantities agree" in capsys.readouterr().out
 
 
 def test_validate_fails_when_r_gives_other_numbers(r_home, monkeypatch, capsys):

@@ -65,7 +65,7 @@ def test_a_curve_is_solid_exactly_where_it_is_supported(kind):
         solid, dotted = (line for line in ax.lines if line.get_color() == colour(c))
         table = getattr(result, kind)(dotted.get_xdata()).query("cluster == @c")
         assert solid.get_linestyle() == "-" != dotted.get_linestyle() and not table["supported"].all()
-        np.testing.assert_allclose(solid.get_xydata(), table[table["supported"]][["dose", "estimate"]])
+        np.testing.assert_allclose(solid.get_ydata(), table["estimate"].where(table["supported"]))
     assert ax.get_xlabel() == "t" and ax.get_ylabel().endswith("y")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from browser import browser, visit  # noqa: F401
 from crossing import assert_identical, fit, study
+from kept_fits import FOLDER
 
 import cldrf
 
@@ -65,9 +66,33 @@ def test_it_opens_with_the_true_effects_in_words(page):
     assert "Overlap is poor" not in html and "does not balance" not in html
 
 
-def test_failed_checks_become_cautions(page):
-    assert "Overlap is poor" in page(fit(DATA.assign(t=DATA["t"] + 5 * DATA["a"]), clusters=1))
-    assert "confuse the dose with a:" in page(cldrf.hirano_imbens(DATA, outcome="y", dose="t", covariates=["a", "b"]))
+def test_failed_checks_become_cautions_of_the_report_the_summary_and_a_saved_fit(page, tmp_path):
+    confounded = fit(DATA.assign(t=DATA["t"] + 5 * DATA["a"]), clusters=1)
+    for words, result in [
+        ("Overlap is poor", confounded),
+        ("does not balance a.", confounded),
+        ("confuse the dose with a:", cldrf.hirano_imbens(DATA, outcome="y", dose="t", covariates=["a", "b"])),
+    ]:
+        result.save(tmp_path / "fit")
+        assert words in page(result) and words in str(result) and words in str(cldrf.load(tmp_path / "fit"))
+
+
+@pytest.mark.parametrize(
+    ("make", "said", "unsaid"),
+    [
+        (lambda: fit(DATA, groups="kind"), ["penalised splines", "marginal likelihood"], ["BIC", "link", "s(t)"]),
+        (lambda: fit(DATA, clusters=1, terms=["t"], adjust="linear"), ["as written"], ["penalised", "Hirano"]),
+        (lambda: fit(DATA, outcome="kind"), ["with a logit link", "Wilson"], ["mixture"]),
+        (lambda: fit(DATA.eval("t = unit % 4"), clusters=1), ["each of the dose's 4 values"], ["splines"]),
+        (lambda: fit(DATA.eval("t = t * (t > 0)"), clusters=1), ["separate level at 0"], []),
+        (lambda: fit(DATA, method="paper"), ["the terms t, gps", "Hirano"], ["penalised", "as written"]),
+        (lambda: cldrf.load(FOLDER / "format_2" / "groups.cldrf"), ["chosen by BIC"], ["penalised"]),
+    ],
+    ids=["default", "least squares", "yes/no", "few doses", "a mass", "paper", "an older fit"],
+)
+def test_the_methods_paragraph_describes_the_model_that_was_fitted(make, said, unsaid, page):
+    methods = " ".join(unescape(re.search(r'id="methods">(.*?)</section>', page(make()), re.DOTALL)[1]).split())
+    assert [words for words in said + unsaid if words in methods] == said
 
 
 @pytest.mark.parametrize(
@@ -75,6 +100,7 @@ def test_failed_checks_become_cautions(page):
     [
         lambda data: fit(data, covariates="a + I(b**2)", clusters=[2, 3], weights="w", trim=(0.02, 0.9), seed=3),
         lambda data: fit(data, covariates=[], method="paper", terms=["t", "t^2"], correlated_within="unit", max_iter=3),
+        lambda data: fit(data, outcome="w", link="log", adjust="linear", clusters=1),
         lambda data: cldrf.hirano_imbens(data, outcome="y", dose="unit", groups="kind", dose_model="poisson"),
     ],
 )

@@ -111,11 +111,13 @@ def test_a_saved_fit_holds_no_row_s_outcome_covariate_or_unit(options, path):
 
 
 def test_the_file_does_not_grow_with_the_rows(path):
-    def size(n):
-        fit(study(n), groups="kind", terms=["t", "gps"]).save(path)
+    def size(n, **options):
+        fit(study(n), groups="kind", **options).save(path)
         return path.stat().st_size
 
-    assert size(100_000) < 1.5 * size(1000)
+    fixed = {"terms": ["t", "gps"], "adjust": "linear"}
+    assert size(100_000, **fixed) < 1.5 * size(1000, **fixed)
+    assert size(200_000) < 300_000  # More rows earn more smooth terms, up to a limit.
 
 
 def test_saving_a_loaded_fit_gives_the_same_bytes(saved, path):

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from cldrf import options
 from cldrf.binary.study import Study
 from cldrf.result import Handle
-from cldrf.result.text import aligned, careful, number, sampling, wrap
+from cldrf.result.headline import number
+from cldrf.result.text import aligned, careful, sampling, wrap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,6 +13,7 @@ from cldrf.data.schema import Level
 from cldrf.errors import DataWarning, InputError
 
 _BLOCK = 8192
+FEW_DOSES = 12  # as in the core
 _PACKAGE = str(Path(__file__).parents[1])
 
 
@@ -23,6 +24,11 @@ def has_two_values(values: Floats) -> bool:
 
 def is_constant(values: Floats) -> bool:
     return len(distinct(values, most=2)) < 2
+
+
+def few_doses(doses: Floats) -> list[float]:
+    """The distinct values in order, or one more than count as few."""
+    return sorted(map(float, distinct(doses, FEW_DOSES + 1)))
 
 
 def require_varying_dose(sample: Sample) -> None:

@@ -24,12 +24,15 @@ BALANCED = 0.1  # the customary limit for a correlation
 
 
 def balance_table(model: Model, cluster_sums: Sequence[BalanceSums]) -> pd.DataFrame:
+    return by_cluster(balance_columns(model, cluster_sums), model.groups)
+
+
+def balance_columns(model: Model, cluster_sums: Sequence[BalanceSums]) -> list[Columns]:
     variables = Variables.of(model.schema, model.summary.scaling)
-    parts = [
+    return [
         _compared(variables, sums.gram, sums.balanced_gram) | {"placebo": _placebo(variables, sums)}
         for sums in cluster_sums
     ]
-    return by_cluster(parts, model.groups)
 
 
 def weighted_balance(

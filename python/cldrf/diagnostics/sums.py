@@ -10,4 +10,4 @@ from cldrf.result import AnyHandle, Model
 def balance_sums(model: Model, handle: AnyHandle) -> list[BalanceSums]:
     with progress() as show:
         rows = handle.source(model, show)
-        return core.balance_sums(model.summary, rows, handle.threads)
+        return core.balance_sums(model.summary, rows, handle.threads, None)

@@ -16,7 +16,7 @@ from cldrf.distributed.scan import scan, schema_of
 from cldrf.distributed.source import Coder, Source
 from cldrf.distributed.tasks import Runner
 from cldrf.links import suited
-from cldrf.options import Settings, completed
+from cldrf.options import Settings, completed, with_doses
 from cldrf.result import Model
 from cldrf.suitability import check_fit
 
@@ -30,12 +30,13 @@ def analyse_partitions(
         scanned = scan(frame, reader, trim, runner := Runner(show))
         schema = schema_of(scanned, formula)
         outcomes = (0, 1) if schema.event else scanned.tally.outcomes
-        settings, schema = suited(completed(settings, schema, trim), schema, outcomes)
+        settings = with_doses(completed(settings, schema, trim), scanned.tally.doses)
+        settings, schema = suited(settings, schema, outcomes)
         coder = Coder(scanned.reader, schema, () if settings.clusterer == "paper" else None)
         source = Source(scanned, coder, runner, partial(_inspect, settings))
         summary = core.analyse(source, settings, threads, show)
     model = Model(coder.schema, settings, source.rows, sum(scanned.tally.inputs) - source.rows, summary)
-    return model, LazyHandle(frame, scanned, replace(coder, moves=source.moves), threads)
+    return model, LazyHandle(frame, scanned, replace(coder, moves=source.moves), threads, source.subsample)
 
 
 def _inspect(settings: Settings, sample: Sample) -> None:

@@ -13,8 +13,8 @@ from typing import Any
 import pandas as pd
 from dask.dataframe.utils import make_meta
 
-from cldrf.core import progress
-from cldrf.data import Sample
+from cldrf.core import Arrays, progress
+from cldrf.data import Rows, Sample
 from cldrf.distributed.frame import open_partitioned, reader_for
 from cldrf.distributed.scan import Scan, scan
 from cldrf.distributed.source import Coder, Source
@@ -32,6 +32,7 @@ class LazyHandle:
     scanned: Scan
     coder: Coder
     threads: int
+    subsample: Rows | None = None  # the search's
 
     @classmethod
     def read(cls, model: Model, data: Any) -> LazyHandle:
@@ -47,6 +48,9 @@ class LazyHandle:
 
     def source(self, model: Model, show: Show, inspect: Callable[[Sample], None] | None = None) -> Source:
         return Source(self.scanned, self.coder, Runner(show), inspect)
+
+    def to_sample(self, model: Model, show: Show) -> Arrays | Source:
+        return self.source(model, show) if self.subsample is None else self.coder.arrays(self.subsample)
 
     def labels(self, model: Model) -> Any:
         return self._lazily(partial(_labels, self.coder, model))

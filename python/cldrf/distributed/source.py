@@ -61,6 +61,7 @@ class Source:
         self._moved: Sequence[Any] = [None] * len(self._spans)
         self.rows = self._spans[-1].stop
         self.moves = coder.moves
+        self.subsample: Rows | None = None  # the rows picked first
 
     def sum(self, name: str, fields: dict[str, Any], scaling: Scaling) -> list[Floats]:
         step = (name, fields, scaling)
@@ -78,6 +79,7 @@ class Source:
         picks = self._parts.map(partial(_pick, reader, schema), self._spans, shares)
         picked: Picked = self._runner.total(picks, add)
         rows = reader.rows(picked.table(), schema)
+        self.subsample = self.subsample or rows
         if self._inspect:
             self._inspect(picked.standing_for_all(rows, self.rows))
         return self._coder.arrays(rows)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cldrf.data.checks import distinct
+from cldrf.data.checks import FEW_DOSES, distinct, few_doses
 from cldrf.data.field import is_text
 from cldrf.data.keep import Screening
 from cldrf.data.labels import Labels
@@ -31,6 +31,7 @@ class Tally:
     orders: set[tuple[str, tuple[Level, ...]]] = field(default_factory=set)  # of levels, where a column declares one
     is_text: dict[str, bool] = field(default_factory=dict)  # for each column of labels
     outcomes: frozenset[float] = frozenset()  # three of its distinct numbers, or all
+    doses: frozenset[float] = frozenset()  # all, or more than count as few
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
@@ -45,6 +46,7 @@ class Tally:
             self.orders | other.orders,
             self.is_text | other.is_text,
             frozenset(sorted(self.outcomes | other.outcomes)[:3]),
+            frozenset(sorted(self.doses | other.doses)[: FEW_DOSES + 1]),
         )
 
 
@@ -56,6 +58,8 @@ def tally_of(reader: Reader, part: Any) -> Tally:
     tally = Tally([len(part)], [parsed.n_rows], [False], screening)
     if isinstance(parsed.outcome, Numbers):
         tally.outcomes = frozenset(distinct(parsed.outcome.take(parsed.kept)))
+    if isinstance(parsed.dose, Numbers):
+        tally.doses = frozenset(few_doses(parsed.dose.take(parsed.kept)))
     for column in parsed.columns if parsed.n_rows else ():
         if isinstance(column, Labels) or column.name in reader.categories:
             tally.levels[column.name] = _capped(_counted(column, parsed.kept))

@@ -18,7 +18,7 @@ from cldrf.diagnostics.overlap import common_support, thirds
 from cldrf.figures.style import FAINT, INK, MUTED, cluster_names, colour, dress, label_rows, legend, plain
 from cldrf.records import BalanceSums
 from cldrf.result import Model
-from cldrf.result.text import number
+from cldrf.result.headline import number
 
 MOST_PROFILED = 20
 _THIRDS = (("Low doses", "v"), ("Middle doses", "o"), ("High doses", "^"))

@@ -17,7 +17,7 @@ from cldrf.caller import shown
 from cldrf.errors import InputError
 from cldrf.figures.style import INK, MUTED, cluster_names, colour, dress, legend
 from cldrf.result import Curves
-from cldrf.result.tables import curve_table
+from cldrf.result.tables import drawn_table
 
 _DOTTED = (0, (1, 2))
 _BASELINE_DASHES = ((0, (5, 2)), (0, (6, 1.5, 1, 1.5)), (0, (2, 1)))
@@ -27,46 +27,58 @@ Entries = list[tuple[Artist, str]]
 
 
 def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
-    table = curve_table(curves, curves.curve, _doses(curves), level)
-    _draw(ax, curves, table, level, _overlay(ax, baselines or {}, "curves"))
-    dress(ax, curves.schema.dose, curves.schema.outcome)
+    _draw(ax, curves, drawn_table(curves, "curves", None, level), level, _overlay(ax, baselines or {}, "curves"))
+    event = curves.schema.event
+    dress(ax, curves.schema.dose, f"Share with {curves.schema.outcome} = {event}" if event else curves.schema.outcome)
 
 
 def draw_slopes(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     ax.axhline(0, color=MUTED, linewidth=0.8)
-    table = curve_table(curves, curves.slope, _doses(curves), level)
-    _draw(ax, curves, table, level, _overlay(ax, baselines or {}, "slopes"))
+    _draw(ax, curves, drawn_table(curves, "slopes", None, level), level, _overlay(ax, baselines or {}, "slopes"))
     dress(ax, curves.schema.dose, f"Slope of {curves.schema.outcome}")
-
-
-def _doses(curves: Curves) -> Any:
-    ends = [curves.support(cluster) for cluster in range(curves.n_clusters)]
-    doses = np.union1d(np.linspace(np.min(ends), np.max(ends), 120), ends)
-    return np.unique(doses.round()) if curves.dose_model.counts else doses
 
 
 def _draw(ax: Axes, curves: Curves, table: pd.DataFrame, level: float, baselines: Entries) -> None:
     count = curves.n_clusters
     weights = np.array(curves.cluster_weights)
     tables = [curve for _, curve in table.groupby("cluster")]
+    _fix_heights(ax, table[table["in_range"]], table[table["supported"]])
     entries: Entries = []
     for c, (curve, name) in enumerate(zip(tables, cluster_names(curves.groups, count), strict=True)):
-        inside = curve[curve["supported"]]
-        ax.fill_between(inside["dose"], inside["band_lower"], inside["band_upper"], color=colour(c), alpha=0.18, lw=0)
-        (line,) = ax.plot(inside["dose"], inside["estimate"], color=colour(c), linewidth=2)
+        line = _draw_stretches(ax, curve[~curve["point"]], colour(c))
+        _draw_points(ax, curve[curve["point"] & curve["in_range"]], colour(c), joined=curve["point"].all())
         entries.append((line, f"{name} ({weights[c] / weights.sum():.0%})" if count > 1 else name))
         if count > 1:
-            _number(ax, c, inside["dose"].iloc[-1], inside["estimate"].iloc[-1])
-    _fix_heights(ax, table[table["supported"]])
+            _number(ax, c, *curve.loc[curve["in_range"], ["dose", "estimate"]].iloc[-1])
     _add_rugs(ax, curves)
-    for c, curve in enumerate(tables):
-        ax.plot(curve["dose"], curve["estimate"], color=colour(c), linewidth=1, linestyle=_DOTTED, zorder=1.5)
     keys: Entries = [(Patch(color=MUTED, alpha=0.25, linewidth=0), f"{100 * level:g}% band")]
-    if not table["supported"].all():
+    if not (table["supported"] | table["point"]).all():
         keys.append((Line2D([], [], color=MUTED, linewidth=1, linestyle=_DOTTED), "Extrapolated"))
+    if (table["point"] & table["in_range"] & ~table["supported"]).any():
+        keys.append((Line2D([], [], color=MUTED, marker="o", markerfacecolor="white", linestyle=""), "Extrapolated"))
     if count <= _MOST_RUGS:
         keys.append((Line2D([], [], color=MUTED, marker="|", linestyle=""), "1% of the doses"))
     legend(ax, entries[::-1] + baselines + keys)
+
+
+def _draw_stretches(ax: Axes, curve: pd.DataFrame, hue: str) -> Line2D:
+    """Solid where supported. Among the cluster's own doses, the rest keeps a paler band."""
+    band = curve["dose"], curve["band_lower"], curve["band_upper"]
+    ax.fill_between(*band, where=curve["supported"], color=hue, alpha=0.12, linewidth=0)
+    ax.fill_between(*band, where=curve["in_range"], color=hue, alpha=0.07, linewidth=0)
+    (line,) = ax.plot(curve["dose"], curve["estimate"].where(curve["supported"]), color=hue, linewidth=2)
+    ax.plot(curve["dose"], curve["estimate"], color=hue, linewidth=1, linestyle=_DOTTED, zorder=1.5)
+    return line
+
+
+def _draw_points(ax: Axes, points: pd.DataFrame, hue: str, joined: bool) -> None:
+    if points.empty:
+        return
+    ax.vlines(points["dose"], points["band_lower"], points["band_upper"], color=hue, alpha=0.25, linewidth=6, zorder=1)
+    if joined:
+        ax.plot(points["dose"], points["estimate"], color=hue, linewidth=0.8)
+    fills = [hue if supported else "white" for supported in points["supported"]]
+    ax.scatter(points["dose"], points["estimate"], s=26, c=fills, edgecolors=hue, zorder=2.2)
 
 
 def _number(ax: Axes, cluster: int, x: float, y: float) -> None:
@@ -75,12 +87,14 @@ def _number(ax: Axes, cluster: int, x: float, y: float) -> None:
     ax.text(x, y, str(shown(cluster)), color=INK, fontsize=7, ha="center", va="center_baseline", bbox=badge)
 
 
-def _fix_heights(ax: Axes, supported: pd.DataFrame) -> None:
-    """Neither extrapolation nor a band that flares at one end may flatten the curves."""
-    reach = supported["band_upper"] - supported["estimate"]
-    reach = reach.clip(upper=3 * reach.quantile(0.85))
+def _fix_heights(ax: Axes, in_range: pd.DataFrame, supported: pd.DataFrame) -> None:
+    """Neither a curve beyond its cluster's doses nor a band that flares may flatten the rest."""
+    usual = supported if len(supported) else in_range
+    most, middle = 1.5 * (usual["band_upper"] - usual["band_lower"]).quantile(0.85), in_range["estimate"]
+    ends = in_range["band_lower"].clip(lower=middle - most), in_range["band_upper"].clip(upper=middle + most)
     lines = [np.asarray(line.get_ydata(), float) for line in ax.lines]
-    heights = np.concatenate([supported["estimate"] - reach, supported["estimate"] + reach, *lines])
+    heights = np.concatenate([*ends, *lines])
+    heights = heights[~np.isnan(heights)]
     margin = 0.05 * np.ptp(heights) + 1e-9 * np.abs(heights).max()
     ax.set_ylim(heights.min() - margin, heights.max() + margin)
 
@@ -106,7 +120,8 @@ def _overlay(ax: Axes, baselines: Mapping[str, Any], method: str) -> Entries:
     entries: Entries = []
     for (name, result), dashes in zip(baselines.items(), cycle(_BASELINE_DASHES)):
         table = getattr(result, method)()
-        for _, curve in table[table["supported"]].groupby("cluster"):
-            (line,) = ax.plot(curve["dose"], curve["estimate"], color=INK, linewidth=1.2, linestyle=dashes, zorder=2.5)
+        for _, curve in table.groupby("cluster"):
+            solid = curve["estimate"].where(curve["supported"])
+            (line,) = ax.plot(curve["dose"], solid, color=INK, linewidth=1.2, linestyle=dashes, zorder=2.5)
         entries.append((line, str(name)))
     return entries

@@ -25,6 +25,9 @@ CLOSED_FORM, ITERATED, OSQP = 1e-8, 1e-6, 1e-5
 WEIGHTED_ROWS = 1000  # OSQP's time grows with their cube
 STACKED_COLUMNS = 5  # R differentiates numerically, a coefficient at a time
 STEPS = 5
+SMOOTHED_ROWS, SMOOTHED_COLUMNS = 2000, 10  # mgcv fits again for each coefficient of the dose model
+# The core keeps a curve as a summary: its average over the rows is by quadrature or, with a link, by interpolation.
+SUMMARISED_CURVE, SUMMARISED_ERROR = 1e-4, 1e-2
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,11 @@ def compare_all(y: Floats, t: Floats, x: Floats, **model: Any) -> tuple[list[tup
     failures = []
     with Session() as r:
         try:
-            r.call("function() list(loaded = length(lapply(c('osqp', 'flexmix', 'MASS'), loadNamespace)))")
+            r.call("function() list(loaded = length(lapply(c('osqp', 'flexmix', 'MASS', 'mgcv'), loadNamespace)))")
         except RError as error:
             raise InputError(error.with_cure()) from None
         for name, checks in {
+            "Penalised regression": penalised_regression(r, y, t, x),
             "Hirano-Imbens": hirano_imbens(r, y, t, x, **model),
             "Independence weights": independence_weights(r, y, t, x),
             "Algorithm 1": paper_algorithm(r, y, t, x),
@@ -84,6 +88,19 @@ def compare_all(y: Floats, t: Floats, x: Floats, **model: Any) -> tuple[list[tup
             except (RError, InputError) as error:
                 failures.append(f"{name} could not be compared: {error}")
     return found, failures
+
+
+def penalised_regression(r: Session, y: Floats, t: Floats, x: Floats, link: str = "auto") -> Iterator[Check]:
+    """The default curve for all rows. mgcv gets its columns and its variances."""
+    y, t, x = (values[_spaced(len(y), SMOOTHED_ROWS)] for values in (y, t, x[:, :SMOOTHED_COLUMNS]))
+    x, doses = x[:, np.ptp(x, axis=0) > 0], _doses(t)
+    fit = cldrf.fit(outcome=y, dose=t, covariates=x, clusters=1, link=link)
+    model, arrays, ours = fit._model, fit._in_memory("").arrays, fit.curves(doses)
+    assert arrays.outcome is not None
+    regression = core.penalised_regression(arrays, model.settings, doses)
+    theirs = reference.penalised_curve(r, arrays.outcome, t, x, regression, doses=doses, link=model.link)
+    yield Check.of("curve", ours["estimate"], model.coding.restore(theirs.curve), SUMMARISED_CURVE)
+    yield Check.of("standard errors", ours["se"], model.coding.scale * theirs.se, SUMMARISED_ERROR)
 
 
 def hirano_imbens(

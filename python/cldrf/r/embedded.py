@@ -9,8 +9,9 @@ from typing import Any
 from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, __version__
 from cldrf.caller import CALLER, Caller, shown
 from cldrf.r.values import from_r, table, to_r
+from cldrf.result.tables import drawn_table
 
-__all__ = ["__version__", "colours", "columns", "compare", "draw", "fields", "run", "table"]
+__all__ = ["__version__", "colours", "columns", "compare", "draw", "drawn", "event", "fields", "run", "table"]
 
 _HEIGHT = 5  # inches
 # Advice that is given in Python's words.
@@ -59,6 +60,11 @@ def columns(fit: Fit) -> dict[str, Any]:
     return schema.roles | {"covariates": [variable.name for variable in schema.variables]}
 
 
+def event(fit: Fit) -> str | None:
+    """The label that counts as one, where the outcome was two labels."""
+    return fit._curves.schema.event
+
+
 def compare(fit: Fit, first: Any, second: Any, **options: Any) -> Comparison:
     """Names come before numbers, by spelling too: a factor's level "2" is not the second cluster."""
     groups = fit._curves.groups
@@ -80,6 +86,11 @@ def colours() -> list[str]:
     from cldrf.figures.style import colour
 
     return [colour(cluster) for cluster in range(100)]
+
+
+def drawn(result: Fit, kind: str, level: float, doses: Any = None) -> Any:
+    """The table behind a figure of curves or slopes, at the doses of R's curves()."""
+    return drawn_table(result._curves, kind, result._curves.grid(doses), level)
 
 
 def draw(result: Any, kind: str, path: str, dpi: float, data: Any = None, **options: Any) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cldrf.r.session import Floats, Session
+from cldrf.records import PenalisedRegression
 
 
 class HiranoImbens(NamedTuple):
@@ -15,6 +16,11 @@ class HiranoImbens(NamedTuple):
     gps: Floats
     outcome_coefficients: Floats
     curve: Floats
+
+
+class PenalisedCurve(NamedTuple):
+    curve: Floats
+    se: Floats
 
 
 class IndependenceWeights(NamedTuple):
@@ -70,6 +76,22 @@ def hirano_imbens(
 ) -> HiranoImbens:
     fit = r.call("hirano_imbens", outcome, dose, covariates, doses, terms, dose_model)
     return HiranoImbens(fit.pop("dispersion").item(), **fit)
+
+
+def penalised_curve(
+    r: Session,
+    outcome: Floats,
+    dose: Floats,
+    covariates: Floats,
+    model: PenalisedRegression,
+    *,
+    doses: Floats,
+    link: str,
+) -> PenalisedCurve:
+    """`model` has a design for each of `doses`."""
+    columns = model.designs[0], np.vstack(model.designs[1:])
+    fixed = model.weights, model.ridge, model.dispersion, np.add(model.gps_columns, 1.0), link
+    return PenalisedCurve(**r.call("penalised_curve", outcome, dose, covariates, doses, *columns, *fixed))
 
 
 def independence_weights(

@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 HOW_TO_GET_R = (
-    "Install R with its packages osqp and flexmix (conda-forge has r-base, r-osqp and r-flexmix), "
+    "Install R with its packages mgcv, osqp and flexmix (conda-forge has r-base, r-mgcv, r-osqp and r-flexmix), "
     "put it on PATH or set R_HOME, then run: pip install 'cldrf[r]'"
 )
 

@@ -79,3 +79,12 @@ class BalanceSums:
     expected: Floats
     sureness: Floats
     placebo: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PenalisedRegression:
+    designs: Sequence[Floats]
+    weights: Floats
+    ridge: Floats
+    dispersion: float
+    gps_columns: Sequence[int]

@@ -8,6 +8,7 @@ from cldrf.terms import TERMS
 from cldrf.weighting import LocalCurves
 
 _DEFAULTS = {"covariates": [], "clusters": "auto", "method": "mixture", "dose_model": "normal", "max_iter": 200}
+_DEFAULTS |= {"adjust": "flexible"}
 
 
 class _Variable(str):
@@ -27,12 +28,24 @@ def facts(curves: Curves) -> dict[str, Any]:
     }
     if not isinstance(curves, Model):
         return shared | _method(curves)[1]
+    terms, regression = _terms(curves), settings.estimator == "regression"
+    flexible = (
+        regression and settings.adjustment == "flexible" and bool(curves.schema.columns and not settings.stepwise)
+    )
     return shared | {
         "paper": bool(curves.summary.paper),
         "mixture": bool(curves.summary.assignment.mixture),
         "chosen": len(curves.summary.selection) > 1,
-        "with_covariates": settings.estimator == "regression",
-        "terms": _terms(curves),
+        "with_covariates": regression,
+        "terms": terms,
+        "with_gps": "gps" in "".join(terms) if terms else flexible or settings.stepwise,
+        "stepwise": settings.stepwise,
+        "smoothed": curves.smoothed,
+        "flexible": flexible,
+        "penalised": flexible or curves.smoothed,
+        "few_doses": len(settings.dose_values),
+        "jumps": [f"{dose:g}" for dose in sorted({d for c in range(curves.n_clusters) for d in curves.point_doses(c)})],
+        "link": settings.link,
         "dose_model": curves.dose_model.name.replace("_", " ").replace("sqrt", "square-root normal"),
     }
 
@@ -58,6 +71,8 @@ def _method(curves: Curves) -> tuple[str, dict[str, Any]]:
     return "fit", {
         "clusters": settings.allowed[0] if len(settings.allowed) == 1 else settings.allowed or "auto",
         "method": "paper" if settings.estimator == "gps_terms" else "mixture",
+        "link": None if settings.auto_link else settings.link,
+        "adjust": settings.adjustment,
         "start": _Variable("start") if settings.start else None,
         **vars(settings.limits),
         "seed": settings.seed,

@@ -19,13 +19,14 @@ from cldrf.output import replacing
 from cldrf.report import methods, words
 from cldrf.result import Curves, Model, text
 from cldrf.result.coefficients import coefficient_table
+from cldrf.result.headline import explanation, number
 from cldrf.result.tables import curve_table
 from cldrf.weighting import text as weighting_text
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cldrf.report"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
 )
-_TEMPLATES.filters |= {"number": text.number, "colour": colour, "shown": shown, "percent": "{:.0%}".format}
+_TEMPLATES.filters |= {"number": number, "colour": colour, "shown": shown, "percent": "{:.0%}".format}
 # Text stays text, so the reader's fonts draw any script. With a salt, equal fits give equal files.
 _SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "cldrf", "text.usetex": False, "text.parse_math": True}
 _TABLED_DOSES = 8
@@ -67,9 +68,10 @@ def _summary(curves: Any) -> dict[str, Any]:
 
 def _details(curves: Curves) -> dict[str, Any]:
     grid = curves.grid()
-    doses = grid[:: max(len(grid) // (_TABLED_DOSES - 1), 1)]
+    doses = grid if curves.settings.dose_values else grid[:: max(len(grid) // (_TABLED_DOSES - 1), 1)]
     return {
         "effects": words.effects(curves),
+        "explanation": explanation(curves),
         "curves": curve_table(curves, curves.curve, doses, 0.95),
         "method": methods.facts(curves),
         "call": CALLER.get().call or methods.call(curves),
@@ -79,12 +81,11 @@ def _details(curves: Curves) -> dict[str, Any]:
 
 def _add_model(model: Model, subject: Subject, context: dict[str, Any], kinds: Kinds) -> None:
     """The tables and figures that only an outcome model has."""
-    context["coefficients"] = coefficient_table(model, 0.95)
+    context["coefficients"] = coefficient_table(model, 0.95, smooths=False)
     kinds |= {"selection": {}} if len(model.summary.selection) > 1 else {}
     if checks := context["checks"]:
         sums = subject.cluster_sums()
         checks |= {"overlap": overlap_table(model, sums), "profiles": profile_table(model, sums)}
-        context["cautions"] += words.cautions_from_checks(model, checks["balance"], checks["overlap"])
         kinds |= {"overlap": {}} if "balance" in kinds else {}
         kinds |= {"profiles": {}} if model.n_clusters > 1 else {}
         kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.mixture else {}

@@ -1,6 +1,6 @@
 """What a careful statistician would say about a fit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,17 +9,19 @@ from cldrf.caller import shown
 from cldrf.data.sample import Floats
 from cldrf.result.comparison import common_doses, shape_p_value
 from cldrf.result.curves import Curves
+from cldrf.result.headline import compared_doses
 from cldrf.result.model import Model
 
 _WEAK_CERTAINTY = 0.85
 _FEW_ROWS = 50
 _FEW_UNITS = 30
 _NARROW_SUPPORT = 0.6
+_MOST_NAMED = 3
 _WEAK_EVIDENCE = 10  # in BIC
 
 
 def cautions(model: Model) -> list[str]:
-    checks = (_ending, _method, _separation, _level_only, _point_masses, _support, _input)
+    checks = (_ending, _method, _separation, _level_only, _point_masses, _support, _faults, _input)
     return [caution for check in checks for caution in check(model)]
 
 
@@ -113,7 +115,34 @@ def _support(model: Model) -> Iterator[str]:
     if few := [c for c in clusters if model.clusters[c].size.effective < _FEW_ROWS]:
         yield f"Support is thin in {name_clusters(model, few)}: with under {_FEW_ROWS} rows, intervals are rough."
     if narrow := [c for c in clusters if model.supported(c, whole).mean() < _NARROW_SUPPORT]:
-        yield f"Support covers only part of the doses in {name_clusters(model, narrow)}. The rest is extrapolated."
+        yield f"Support covers only part of the doses{_where(model, narrow)}. The rest is extrapolated."
+    pairs = [np.array(compared_doses(model, c)) for c in clusters]
+    if unseen := [c for c, pair in enumerate(pairs) if not model.supported(c, pair).all()]:
+        yield f"The effect{_where(model, unseen)} is extrapolated: only some kinds of rows had the doses it compares."
+    if single := [c for c, (low, high) in enumerate(pairs) if low == high]:
+        yield f"Over 98% of the rows{_where(model, single)} have the same dose. Use contrast() for any other."
+
+
+def _faults(model: Model) -> Iterator[str]:
+    if not (faults := model.faults):
+        return
+    if faults.poor_overlap:
+        yield (
+            f"Overlap is poor{_where(model, faults.poor_overlap)}: for most rows, the covariates all but rule out the "
+            "low or the high doses. The curves rest on the outcome model's form there."
+        )
+    if names := _first_few(faults.confused):
+        yield f"The curves confuse the dose with {names}: they are biased if any such covariate moves the outcome."
+    elif names := _first_few(faults.unbalanced):
+        yield f"Weighting by the propensity score does not balance {names}. That is left to the outcome model."
+
+
+def _where(model: Model, clusters: Iterable[int]) -> str:
+    return f" in {name_clusters(model, clusters)}" if model.n_clusters > 1 else ""
+
+
+def _first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
 
 
 def _input(model: Model) -> Iterator[str]:

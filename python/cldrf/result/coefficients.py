@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,20 +22,28 @@ if TYPE_CHECKING:
 
 # A sum of products of the user's variables. A product is a tuple of (slot, name), so equal names stay apart.
 Polynomial = dict[tuple[tuple[int, str], ...], float]
+_SMOOTH = -2  # stands for a slot
 Variables = dict[int, tuple[str, Standardisation]]
 
 
-def coefficient_table(model: Model, level: float) -> pd.DataFrame:
+def coefficient_table(model: Model, level: float, smooths: bool = True) -> pd.DataFrame:
+    """Without `smooths` it lacks their columns, whose coefficients mean little alone."""
     covariances = model.summary.covariance.coefficients
-    parts = [_cluster_rows(model, *pair, level) for pair in zip(model.clusters, covariances, strict=True)]
+    parts = [_cluster_rows(model, *pair, level, smooths) for pair in zip(model.clusters, covariances, strict=True)]
     return by_cluster(parts, model.groups)
 
 
-def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: float) -> Columns:
+def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: float, smooths: bool) -> Columns:
     variables, dose = _variables(model), cluster.curve.dose
     spread = len(dose.coefficients)
     fitted, response = cluster.model, model.outcome if model.link == "identity" else Standardisation()
-    terms = [_expand_term(term, fitted.features, variables) for term in fitted.terms]
+    terms, counts = [], Counter[str]()
+    for term in fitted.terms:
+        if name := _smooth_name(term, fitted.features, variables):
+            counts[name] += 1
+            terms.append({((_SMOOTH, f"{name}.{counts[name]}"),): 1.0} if smooths else {})
+        else:
+            terms.append(_expand_term(term, fitted.features, variables))
     slots = [core.SLOTS["none"], *range(core.SLOTS["covariates"], core.SLOTS["covariates"] + spread - 1)]
     linear = [_expand(Factor(slot), variables) for slot in slots]
     predictor = dose.law.predictor
@@ -73,15 +81,19 @@ def _variables(model: Model) -> Variables:
     return variables
 
 
-def _expand_term(term: Term, features: Sequence[Feature], variables: Variables) -> Polynomial:
-    """Nothing for a smooth column, whose coefficient means little alone."""
+def _smooth_name(term: Term, features: Sequence[Feature], variables: Variables) -> str:
+    """Of the smooth that the term is a column of, if any. An index is the expected dose or outcome, or part of one."""
+    factors = [factor for factor in (term.first, term.second) if factor.kind != "constant"]
+    kinds = {features[factor.feature].kind for factor in factors if factor.kind == "feature"} - {"jumps"}
+    names = ["index" if factor.slot == core.SLOTS["expected"] else variables[factor.slot][0] for factor in factors]
+    return f"{'shared' if 'random_levels' in kinds else 's'}({', '.join(names)})" if kinds else ""
 
+
+def _expand_term(term: Term, features: Sequence[Feature], variables: Variables) -> Polynomial:
     def expand(factor: Factor) -> Polynomial:
         if factor.kind != "feature":
             return _expand(factor, variables)
-        if (feature := features[factor.feature]).kind != "jumps":
-            return {}
-        name, scaling = variables[factor.slot]
+        feature, (name, scaling) = features[factor.feature], variables[factor.slot]
         return {((factor.slot, f"jump({name}, {scaling.exactly(feature.values[factor.column]):.6g})"),): 1.0}
 
     return _times(expand(term.first), expand(term.second))
@@ -123,5 +135,5 @@ def _rows(
             response.scale * float(loading @ values) + (0 if product else response.centre),
             response.scale * math.sqrt(max(float(loading @ covariance @ loading), 0)),
         )
-        for product, loading in loadings.items()
+        for product, loading in sorted(loadings.items(), key=lambda item: any(slot == _SMOOTH for slot, _ in item[0]))
     ]

@@ -55,7 +55,10 @@ def compare(curves: Curves, first: Level, second: Level, doses: ArrayLike | None
 def common_doses(curves: Curves, a: int, b: int) -> Floats:
     """Where both clusters have rows, or else the stretch between them."""
     (low_a, high_a), (low_b, high_b) = curves.support(a), curves.support(b)
-    return np.sort(np.linspace(max(low_a, low_b), min(high_a, high_b), len(curves.grid())))
+    grid = curves.grid()
+    if curves.settings.dose_values and (both := curves.in_range(a, grid) & curves.in_range(b, grid)).sum() > 1:
+        return np.asarray(grid[both])
+    return np.sort(np.linspace(max(low_a, low_b), min(high_a, high_b), len(grid)))
 
 
 def shape_p_value(curves: Curves, a: int, b: int, doses: Floats) -> float:

@@ -109,15 +109,27 @@ class Curves(ABC):
         return self.percentile(cluster, 1), self.percentile(cluster, 99)
 
     def supported(self, cluster: int, doses: Floats) -> Any:
+        """Whether rows like the cluster's were seen near each dose."""
+        return self.in_range(cluster, doses)
+
+    def in_range(self, cluster: int, doses: Floats) -> Any:
         low, high = self.support(cluster)
         rounding = 1e-9 * self.dose.scale
         return (low - rounding <= doses) & (doses <= high + rounding)
 
+    def point_doses(self, cluster: int) -> Floats:
+        """Where the curve has a level of its own, apart from the doses nearby."""
+        return np.array(self.settings.dose_values)
+
+    def spread(self, count: int) -> Floats:
+        """Doses over every cluster's support."""
+        lows, highs = zip(*map(self.support, range(self.n_clusters)), strict=True)
+        return np.linspace(min(lows), max(highs), count)
+
     def grid(self, doses: ArrayLike | None = None) -> Floats:
-        """The doses asked for, or evenly spaced ones over every cluster's support: whole ones, for a count."""
+        """The doses asked for. By default the dose's own values if they are few, and whole ones for a count."""
         if doses is None:
-            lows, highs = zip(*map(self.support, range(self.n_clusters)), strict=True)
-            grid = np.linspace(min(lows), max(highs), _GRID)
+            grid = np.array(self.settings.dose_values) if self.settings.dose_values else self.spread(_GRID)
             return np.unique(grid.round()) if self.dose_model.counts else grid
         try:
             grid = np.atleast_1d(np.asarray(doses, np.float64))

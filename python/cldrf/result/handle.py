@@ -33,6 +33,9 @@ class AnyHandle(Protocol):
     def source(self, model: Model, show: Show, inspect: Callable[[Any], None] | None = None) -> Arrays | Source:
         """The rows for one call into the core. `inspect` sees their columns, or a subsample's, before the core does."""
 
+    def to_sample(self, model: Model, show: Show) -> Arrays | Source:
+        """Rows from which the core draws the fit's own subsample, as cheaply as can be."""
+
 
 @dataclass(frozen=True)
 class Handle:
@@ -56,6 +59,9 @@ class Handle:
     def source(self, model: Model, show: Show, inspect: Callable[[Any], None] | None = None) -> Arrays:
         if inspect:
             inspect(self.arrays)
+        return self.to_refit(model)
+
+    def to_sample(self, model: Model, show: Show) -> Arrays:
         return self.to_refit(model)
 
     def to_refit(self, model: Model) -> Arrays:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,17 @@ from cldrf.result.intervals import root_of, symmetric
 
 _SLOPE_STEP = 1e-5  # in deviations of the dose
 _FIRST_RISE = 0.01
+_BESIDE = 1e-8  # the core tells doses apart that differ by this much
+_CROWDED = 10  # percentiles between two neighbours of 50 evenly spaced doses
+
+
+@dataclass(frozen=True)
+class Faults:
+    """What the checks on the rows found."""
+
+    poor_overlap: Sequence[int]  # clusters
+    confused: Sequence[str]  # covariates that the curves confuse with the dose, the worst first
+    unbalanced: Sequence[str]  # and those that weighting does not balance
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class Model(Curves):
     """The core's summary, in standardised units, with the names and options that give it meaning."""
 
     summary: Summary
+    faults: Faults | None = None  # once the checks have run
 
     @property
     def clusters(self) -> Sequence[Cluster]:
@@ -33,6 +46,11 @@ class Model(Curves):
     @property
     def link(self) -> Link:
         return self.settings.link
+
+    @property
+    def smoothed(self) -> bool:
+        """Whether the curves are penalised smooths of the dose."""
+        return self.settings.powers is None and not self.settings.stepwise
 
     @cached_property
     def coding(self) -> Standardisation:
@@ -81,10 +99,27 @@ class Model(Curves):
         return self.freedom
 
     def percentile(self, cluster: int, percent: int) -> float:
-        dose = float(self.dose.restore(self.clusters[cluster].dose_percentiles[percent - 1]))
-        if self.dose_model.counts:
-            return float(round(dose))
-        return max(dose, 0.0) if self.dose_model.bounded else dose
+        return float(self._percentiles[cluster][percent - 1])
+
+    def supported(self, cluster: int, doses: Floats) -> Any:
+        standard, seen = self.dose.standardise(doses), self.in_range(cluster, doses)
+        for low, high in self.clusters[cluster].unsupported:
+            seen &= (standard < low + _BESIDE) | (high - _BESIDE < standard)
+        return seen
+
+    def point_doses(self, cluster: int) -> Floats:
+        if self.settings.dose_values:
+            return super().point_doses(cluster)
+        return np.array([self.dose.exactly(value) for value in self._values_of(cluster, "jumps", "ramps")])
+
+    def spread(self, count: int) -> Floats:
+        """Evenly spaced, unless a smooth curve's doses crowd into a few steps: then halfway to even in their ranks."""
+        even, own = super().spread(count), [np.unique(doses) for doses in self._percentiles]
+        span, ranked = even[-1] - even[0], np.unique(np.concatenate(own))
+        if not (self.smoothed and span and np.histogram(ranked, 49)[0].max() > _CROWDED * len(own)):
+            return even
+        scale = (ranked - even[0]) / span + np.linspace(0, 1, len(ranked))
+        return np.asarray(np.interp(np.linspace(0, scale[-1], count), scale, ranked))
 
     def curve(self, cluster: int, doses: Floats) -> Linear:
         mean, response = self._means(cluster, self.dose.standardise(doses)), self.response
@@ -92,7 +127,7 @@ class Model(Curves):
         return Linear(response.restore(mean.estimate), {cluster: response.scale * mean.gradients[cluster]}, limits)
 
     def slope(self, cluster: int, doses: Floats) -> Linear:
-        low, high = self._slope_ends(doses)
+        low, high = self._slope_ends(cluster, doses)
         rise = self._means(cluster, high) - self._means(cluster, low)
         return rise.over((high - low) * self.dose.scale / self.response.scale)
 
@@ -108,16 +143,45 @@ class Model(Curves):
         """Of the joint covariance of each set of clusters that has been asked about."""
         return {}
 
-    def _slope_ends(self, doses: Floats) -> tuple[Floats, Floats]:
-        """Standardised. A count's slope is that of one more unit. A root has none at zero, and gets its first rise."""
+    @cached_property
+    def _percentiles(self) -> list[Floats]:
+        """Each cluster's. Those at a dose with a level of its own are exactly that dose."""
+        tables = []
+        for c, cluster in enumerate(self.clusters):
+            doses = self.dose.restore(cluster.dose_percentiles)
+            for point in self.point_doses(c):
+                doses[np.abs(doses - point) < _BESIDE * self.dose.scale] = point
+            doses = doses.round() + 0.0 if self.dose_model.counts else doses
+            tables.append(doses.clip(0) if self.dose_model.bounded else doses)
+        return tables
+
+    def _values_of(self, cluster: int, *kinds: str) -> Floats:
+        """The standardised doses that the curve's features of these kinds name."""
+        features = self.clusters[cluster].curve.features
+        return np.unique([value for feature in features if feature.kind in kinds for value in feature.values])
+
+    def _slope_ends(self, cluster: int, doses: Floats) -> tuple[Floats, Floats]:
+        """Standardised. Among a few doses the slope is that to the next one, and a count's is that of one more unit.
+
+        A root has none at zero, and gets its first rise. At a jump it is the slope beside it.
+        """
         standard = self.dose.standardise(doses)
+        if len(values := self._values_of(cluster, "ramps")):
+            above = np.searchsorted(values, standard + _BESIDE).clip(1, len(values) - 1)
+            return values[above - 1], values[above]
+        jumps = self._values_of(cluster, "jumps")
+
+        def at_jump(ends: Floats) -> Any:
+            return (np.abs(ends[:, None] - jumps) < _BESIDE / 2).any(axis=1)
+
         if self.dose_model.counts:
-            return standard, standard + 1 / self.dose.scale
+            low = standard - (at_jump(standard) & (standard > 0)) / self.dose.scale  # a top code has no next unit
+            return low, low + 1 / self.dose.scale
         step = _SLOPE_STEP * (1 + np.abs(standard))
-        if not self.dose_model.bounded:
-            return standard - step, standard + step
-        step = np.minimum(step, 1e-3 * doses / self.dose.scale)
-        return standard - step, standard + np.where(step > 1e-14, step, _FIRST_RISE)
+        if self.dose_model.bounded:
+            step = np.minimum(step, 1e-3 * doses / self.dose.scale)
+        low, high = standard - step, standard + np.where(step > 1e-14, step, _FIRST_RISE)
+        return low + _BESIDE * at_jump(low), high + _BESIDE * at_jump(high)
 
     def _means(self, cluster: int, doses: Floats) -> Linear:
         """At standardised doses, in the outcome model's units."""

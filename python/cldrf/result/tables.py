@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Columns = dict[str, Any]
+_DRAWN_DOSES = 120
 
 
 def by_cluster(parts: Sequence[Columns], groups: Sequence[Level]) -> pd.DataFrame:
@@ -52,6 +53,23 @@ def curve_table(curves: Curves, quantity: Callable[[int, Floats], Linear], doses
         columns = intervals.banded(doses, linear.estimate, errors, level, freedom, linear.limits)
         parts.append(columns | {"supported": curves.supported(cluster, doses)})
     return by_cluster(parts, curves.groups)
+
+
+def drawn_table(curves: Curves, kind: str, doses: Floats | None, level: float) -> pd.DataFrame:
+    """For a figure of "curves" or "slopes". A `point` stands alone, and `in_range` is among the cluster's doses."""
+    clusters, few = range(curves.n_clusters), bool(curves.settings.dose_values)
+    if doses is None and few:
+        doses = curves.grid()
+        doses = doses[np.any([curves.in_range(c, doses) for c in clusters], axis=0)]
+    elif doses is None:
+        doses = np.union1d(curves.spread(_DRAWN_DOSES), [curves.support(c) for c in clusters])
+        doses = np.unique(doses.round()) if curves.dose_model.counts else doses
+    table = curve_table(curves, curves.curve if kind == "curves" else curves.slope, doses, level)
+    table["in_range"] = np.concatenate([curves.in_range(c, doses) for c in clusters])
+    table["point"] = np.concatenate([np.isin(doses, curves.point_doses(c)) for c in clusters]) & (
+        few or kind == "curves"
+    )
+    return table
 
 
 def effect(curves: Curves, cluster: int, a: float, b: float, level: float = 0.95) -> Columns:

@@ -2,28 +2,16 @@
 
 import textwrap
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from cldrf.caller import shown
 from cldrf.data import Schema
 from cldrf.result.cautions import cautions
 from cldrf.result.curves import Curves
+from cldrf.result.headline import Headline, explanation, headline_effects, number
 from cldrf.result.model import Model
-from cldrf.result.tables import effect
 
 _WIDTH = 100
 _MOST_NAMES = 8
-
-
-class Headline(NamedTuple):
-    """A cluster's share, and its effect when the dose rises from `low` to `high`."""
-
-    share: float
-    low: float
-    high: float
-    estimate: float
-    lower: float
-    upper: float
 
 
 def describe(model: Model) -> str:
@@ -31,12 +19,13 @@ def describe(model: Model) -> str:
     paragraphs = [
         wrap(f"How {schema.outcome} responds to {schema.dose}: {finding(model)}") + "\n" + wrap(basis(model)),
         aligned(cluster_rows(model)),
-        wrap(
-            f"The effect is the change in {schema.outcome} when {schema.dose} rises through the middle half of the "
-            "cluster's doses. It is causal if the covariates hold every common cause of the two."
-        ),
+        effect_note(model),
     ]
     return "\n\n".join(paragraphs + careful(cautions(model)))
+
+
+def effect_note(curves: Curves) -> str:
+    return wrap(f"{explanation(curves)} It is causal if the covariates hold every common cause of the two.")
 
 
 def careful(notes: Iterable[str]) -> list[str]:
@@ -66,10 +55,6 @@ def finding(model: Model) -> str:
     return f"{count} clusters found" if count > 1 else "one cluster, with no clear sign of hidden groups"
 
 
-def number(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
-
-
 def basis(curves: Curves) -> str:
     schema = curves.schema
     names = [variable.name for variable in schema.variables] or list(schema.columns)
@@ -77,7 +62,7 @@ def basis(curves: Curves) -> str:
         f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
         f"the event is {schema.event!r}" if schema.event else "",
         f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
-        f"adjusted for {some_of(names)}" if names else "",
+        f"adjusted {'linearly ' * (curves.settings.adjustment == 'linear')}for {some_of(names)}" if names else "",
         *sampling(schema),
         "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",
     ]
@@ -87,19 +72,6 @@ def basis(curves: Curves) -> str:
 def sampling(schema: Schema) -> list[str]:
     named = {"weighted by": schema.weights, "correlated within": schema.correlated_within}
     return [f"{words} {column}" for words, column in named.items() if column]
-
-
-def headline_effects(curves: Curves) -> list[Headline]:
-    total, headlines = sum(curves.cluster_weights), []
-    for c, weight in enumerate(curves.cluster_weights):
-        low, high = curves.percentile(c, 25), curves.percentile(c, 75)
-        if high - low < 1e-9 * curves.dose.scale:
-            low, high = curves.support(c)
-        columns = effect(curves, c, low, high)
-        change = [float(columns[name][0]) for name in ("estimate", "lower", "upper")]
-        low, high = (dose if abs(dose) > 1e-9 * curves.dose.scale else 0 for dose in (low, high))
-        headlines.append(Headline(weight / total, low, high, *change))
-    return headlines
 
 
 def cluster_rows(model: Model) -> list[list[str]]:
@@ -122,8 +94,8 @@ def row_name(curves: Curves, cluster: int) -> str:
 
 
 def effect_cells(headline: Headline) -> list[str]:
-    low, high, estimate, lower, upper = map(number, headline[1:])
-    return [f"{low} to {high}", estimate, f"{lower} to {upper}"]
+    estimate, lower, upper = map(number, headline[3:])
+    return [headline.doses, estimate, f"{lower} to {upper}"]
 
 
 def aligned(rows: list[list[str]]) -> str:

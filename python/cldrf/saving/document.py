@@ -23,6 +23,7 @@ from cldrf.data.schema import ROLES
 from cldrf.options import File, Settings
 from cldrf.records.independence import LocalCurve
 from cldrf.result import Curves, Model
+from cldrf.result.model import Faults
 from cldrf.saving.codecs import (
     FLAG,
     MATRIX,
@@ -86,6 +87,7 @@ SETTINGS = record(
     link=LINK,
     link_was_automatic=Part(FLAG, "auto_link", absent=True),
     yes_no_outcome=Part(FLAG, "yes_no", absent=False),
+    dose_values=Part(list_of(NUMBER), absent=()),
     terms_chosen_by_bic=Part(FLAG, "stepwise", absent=False),
     dose_family=Part(FAMILY, "family"),
     stopping=Part(record(records.Limits, max_iter=WHOLE, tol=nullable(NUMBER)), "limits"),
@@ -335,7 +337,10 @@ _OF_ANY_CURVES: dict[str, Codec | Part] = {
     "rows_set_aside": Part(WHOLE, "n_dropped"),
     "settings": SETTINGS,
 }
-MODEL = record(Model, **_OF_ANY_CURVES, fit=Part(SUMMARY, "summary"))
+FAULTS = record(Faults, poor_overlap=list_of(WHOLE), confused=list_of(TEXT), unbalanced=list_of(TEXT))
+MODEL = record(
+    Model, **_OF_ANY_CURVES, fit=Part(SUMMARY, "summary"), failed_checks=Part(nullable(FAULTS), "faults", absent=None)
+)
 LOCAL_CURVES = record(
     LocalCurves,
     **_OF_ANY_CURVES,

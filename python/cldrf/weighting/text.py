@@ -1,6 +1,7 @@
 """The printed summary of independence weights."""
 
-from cldrf.result.text import aligned, careful, effect_cells, headline_effects, number, row_name, wrap
+from cldrf.result.headline import headline_effects, number
+from cldrf.result.text import aligned, careful, effect_cells, effect_note, row_name, wrap
 from cldrf.weighting.local import LocalCurves
 
 _HEADER = ["cluster", "rows", "effective", "criterion", "dose rises", "effect", "95% interval"]
@@ -16,10 +17,7 @@ def describe(curves: LocalCurves) -> str:
             f"rows{aside} and {len(schema.columns)} covariate column{'s' * (len(schema.columns) != 1)}."
         ),
         aligned(cluster_rows(curves)),
-        wrap(
-            f"The effect is the change in {schema.outcome} when {schema.dose} rises through the middle half of its "
-            "values. It is causal if the covariates hold every common cause of the two."
-        ),
+        effect_note(curves),
     ]
     return "\n\n".join(paragraphs + careful(cautions(curves)))
 

@@ -46,13 +46,15 @@ as_role <- function(values, name, role) {
   if (!is.atomic(values) || is.null(values) || NCOL(values) != 1) {
     refuse("The ", role, " ", quoted(name), " must be one column of values.")
   }
-  if (role == "treatment") return(as_column(values))
+  if (role == "treatment" || (role == "outcome" && is_yes_no(values))) return(as_column(values))
   if (!role %in% c("outcome", "dose", "weights")) return(as_column(if (is.logical(values)) factor(values) else values))
   if (is.factor(values) || is.character(values)) {
     refuse("The ", role, " ", quoted(name), " must be numeric, and is a ", class(values)[1], ". Convert it to numbers.")
   }
   as_column(values)
 }
+
+is_yes_no <- function(values) (is.factor(values) || is.character(values)) && length(setdiff(values, c(NA, ""))) <= 2
 
 as_column <- function(values) {
   if (is.complex(values)) refuse("A column holds complex numbers. Convert it to real ones.")

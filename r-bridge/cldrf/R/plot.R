@@ -12,8 +12,9 @@ plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, c
                         xlab = x$names$dose, ylab = paste0(if (kind == "slopes") "Slope of ", x$names$outcome),
                         xlim = NULL, ylim = NULL, lwd = 2, ...) {
   if (isFALSE(legend)) legend <- NULL
-  table <- answer(x, kind, list(doses = if (length(doses)) sort(doses), level = level))
-  others <- lapply(checked_baselines(baselines), function(other) supported(answer(other, kind)))
+  doses <- if (length(doses)) sort(doses)
+  table <- ask(NULL, "r.embedded.drawn", list(result = x, kind = kind, level = level, doses = doses))
+  others <- lapply(checked_baselines(baselines), answer, kind)
   clusters <- split(table, table$cluster)
   col <- rep_len(if (is.null(col)) embedded()$colours() else col, length(clusters))
   if (is.null(ylim)) ylim <- heights(table, others, room = !is.null(legend) && startsWith(legend, "top"))
@@ -29,28 +30,42 @@ plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, c
   if (!is.null(legend) && nrow(keys) > 1) {
     do.call(graphics::legend, c(legend, keys, ncol = 2 + (nrow(keys) > 4), bty = "n", cex = 0.85))
   }
-  invisible(table)
+  invisible(table[setdiff(names(table), c("in_range", "point"))])
 }
 
-supported <- function(table) table[table$supported, ]
+# With gaps, at which lines() lifts its pen.
+solid <- function(table) replace(table$estimate, !table$supported, NA)
 
 # Extrapolation must not flatten the curves. `room` leaves some for the legend.
 heights <- function(table, others, room) {
-  shown <- if (any(table$supported)) supported(table) else table
-  ends <- range(shown$band_lower, shown$band_upper, unlist(lapply(others, `[[`, "estimate")))
+  shown <- if (any(table$in_range)) table[table$in_range, ] else table
+  firm <- if (any(table$supported)) table[table$supported, ] else shown
+  ends <- range(shown$estimate, firm$band_lower, firm$band_upper, unlist(lapply(others, solid)), na.rm = TRUE)
   ends + c(0, 0.15 * diff(ends) * (room && max(table$cluster) + length(others) > 1))
 }
 
 draw_curve <- function(curve, col, lwd) {
-  inside <- supported(curve)
-  band <- c(inside$band_lower, rev(inside$band_upper))
-  graphics::polygon(c(inside$dose, rev(inside$dose)), band, col = grDevices::adjustcolor(col, 0.18), border = NA)
-  graphics::lines(curve$dose, curve$estimate, col = col, lty = 3)
-  graphics::lines(inside$dose, inside$estimate, col = col, lwd = lwd)
+  line <- curve[!curve$point, ]
+  shade(line, line$supported, grDevices::adjustcolor(col, 0.12))
+  shade(line, line$in_range, grDevices::adjustcolor(col, 0.07))
+  graphics::lines(line$dose, line$estimate, col = col, lty = 3)
+  graphics::lines(line$dose, solid(line), col = col, lwd = lwd)
+  alone <- curve[curve$point & curve$in_range, ]
+  if (!nrow(alone)) return()
+  pale <- grDevices::adjustcolor(col, 0.25)
+  graphics::segments(alone$dose, alone$band_lower, y1 = alone$band_upper, col = pale, lwd = 4 * lwd, lend = "butt")
+  graphics::points(alone$dose, alone$estimate, type = if (nrow(line)) "p" else "o", pch = 21, col = col,
+                   bg = ifelse(alone$supported, col, "white"))
+}
+
+shade <- function(curve, where, col) {
+  for (run in split(curve[where, ], cumsum(!where)[where])) {
+    graphics::polygon(c(run$dose, rev(run$dose)), c(run$band_lower, rev(run$band_upper)), col = col, border = NA)
+  }
 }
 
 draw_baseline <- function(table, lty) {
-  for (curve in split(table, table$cluster)) graphics::lines(curve$dose, curve$estimate, lty = lty)
+  for (curve in split(table, table$cluster)) graphics::lines(curve$dose, solid(curve), lty = lty)
 }
 
 cluster_labels <- function(clusters) {

@@ -42,7 +42,12 @@ fitted.cldrf <- function(object, ...) {
   replace(stats::predict(object, use_outcome = TRUE), is.na(object$labels), NA)
 }
 
-residuals.cldrf <- function(object, ...) own_rows(object)[[object$names$outcome]] - stats::fitted(object)
+residuals.cldrf <- function(object, ...) {
+  outcome <- own_rows(object)[[object$names$outcome]]
+  event <- ask(NULL, "r.embedded.event", list(fit = object))
+  if (is.factor(outcome)) outcome <- if (is.null(event)) as.numeric(as.character(outcome)) else outcome == event
+  outcome - stats::fitted(object)
+}
 
 predict.cldrf_weights <- function(object, newdata = NULL, doses = NULL, ...) {
   refuse_unused(...)

@@ -11,7 +11,8 @@
 cldrf(formula, data = NULL, clusters = "auto", groups = NULL,
       method = "mixture", terms = NULL, dose_model = "normal", trim = NULL,
       weights = NULL, correlated_within = NULL, start = NULL, subset = NULL,
-      max_iter = 200, tol = NULL, seed = 0, threads = NULL)
+      max_iter = 200, tol = NULL, seed = 0, threads = NULL, link = "auto",
+      adjust = "flexible")
 
 hirano_imbens(formula, data = NULL, terms = NULL, dose_model = "normal",
               groups = NULL, trim = NULL, weights = NULL,
@@ -30,6 +31,10 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
   \item{method}{\code{"mixture"}, or \code{"paper"} for Algorithm 1 of Cerqua, Di Stefano and Mattera.}
   \item{terms}{Fixes the outcome model's terms, from \code{"t"}, \code{"t^2"}, \code{"t^3"}, \code{"gps"},
     \code{"gps^2"}, \code{"gps^3"} and \code{"t*gps"}. \code{hirano_imbens} uses all but the cubes by default.}
+  \item{link}{\code{"identity"}, \code{"log"} or \code{"logit"}. With \code{"auto"}, the logit for a yes/no outcome
+    unless \code{terms} are fixed, and else the identity. Curves are always on the outcome's own scale.}
+  \item{adjust}{\code{"flexible"} lets the covariates bend and interact, and \code{"linear"} takes them exactly as
+    written. With \code{terms = "t"} and \code{clusters = 1}, the latter is \code{\link{lm}} or \code{\link{glm}}.}
   \item{dose_model}{The dose given the covariates: \code{"normal"}, \code{"lognormal"}, \code{"sqrt"}, \code{"gamma"},
     \code{"poisson"} or \code{"negative_binomial"}.}
   \item{trim}{Keeps the doses between two quantiles, as in \code{c(0.01, 0.99)}, or \code{0.01} for both tails.}
@@ -48,7 +53,10 @@ The outcome and the dose are one term each, such as \code{log(funds)}; doses are
 The covariates are any right side that \code{\link{lm}} takes, but for offsets, and a dot stands for the columns that
 have no other role. There is always an intercept.
 
-Factors and character columns become indicators. The reference is the first level in use, for an ordered factor too. An
+An outcome with two values, also logical or a factor's, is fitted as one cluster. Of two labels the event is the second
+level, as in \code{\link{glm}}, unless their meaning says otherwise, as "yes" and "no" do. The summary names it.
+
+Among the covariates, factors and character columns become indicators. The reference is the first level in use, for an ordered factor too. An
 empty string counts as missing. Logical covariates and dates are numbers. Rows with a missing value are set aside, with a
 warning.
 

@@ -24,7 +24,7 @@ compare(x, first, second, doses = NULL, level = 0.95)
 }
 \arguments{
   \item{x}{A fit, or independence weights.}
-  \item{doses}{By default, a grid over the data's.}
+  \item{doses}{By default, a grid over the data's, or their own values if there are at most 12.}
   \item{level}{The intervals' coverage.}
   \item{a, b}{Two doses.}
   \item{first, second}{Clusters' numbers or groups' names. Where a number could be either, it is the name.}
@@ -32,8 +32,8 @@ compare(x, first, second, doses = NULL, level = 0.95)
 }
 \value{
 A data frame with a \code{cluster} column, and \code{group} for known groups. \code{lower} and \code{upper} cover one
-dose, and \code{band_lower} and \code{band_upper} all of a cluster's listed doses at once. \code{supported} is false
-outside the cluster's 1\% and 99\% doses.
+dose, and \code{band_lower} and \code{band_upper} all of a cluster's listed doses at once. \code{supported} says that
+rows like the cluster's were seen near the dose, within its 1\% and 99\% doses.
 
 \code{compare} gives a list: the \code{gap} as such a data frame, the \code{level_p_value} for an average gap of zero, and
 the \code{shape_p_value} for the same gap at every dose.

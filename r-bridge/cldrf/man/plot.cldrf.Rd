@@ -3,8 +3,8 @@
 \alias{plot.cldrf_weights}
 \title{Plot Curves and Checks}
 \description{
-Curves and slopes are base graphics, which can be restyled and added to. A band covers its whole curve, and a dotted
-stretch has almost no data. The other kinds are the report's figures, drawn as an image on the current device.
+Curves and slopes are base graphics, which can be restyled and added to. A band covers its whole curve, and in a dotted
+stretch few rows like these were seen. A dose with a level of its own is a point. The other kinds are the report's figures, drawn as an image on the current device.
 }
 \usage{
 \method{plot}{cldrf}(x, kind = c("curves", "slopes", "selection", "balance",

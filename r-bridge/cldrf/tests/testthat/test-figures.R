@@ -31,3 +31,9 @@ test_that("the call that a report shows holds none of the data that do.call() pu
   expect_identical(code_of(called$call), "cldrf(formula = y ~ t | x, data = data, clusters = 1:2, weights = weights)")
   expect_match(format(called), "weighted by weights")
 })
+
+test_that("a few doses are drawn at their own values", {
+  few <- cldrf(y ~ grade | x, transform(study, grade = findInterval(t, quantile(t, 1:3 / 4))), clusters = 1)
+  drawn(table <- plot(few))
+  expect_equal(table, curves(few, 0:3))
+})

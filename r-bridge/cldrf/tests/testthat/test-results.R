@@ -93,3 +93,12 @@ test_that("a narrower span widens the local curve's intervals", {
   errors <- function(span) curves(independence_weights(y ~ t | x, study, penalty = 1, span = span))$se
   expect_gt(mean(errors(0.2)), mean(errors(0.9)))
 })
+
+test_that("a straight dose with linear adjustment is glm(), also for a factor's two levels", {
+  rows <- transform(study, passed = factor(y > median(y), labels = c("low", "high")))
+  ours <- cldrf(passed ~ t | x, rows, terms = "t", link = "logit", adjust = "linear")
+  theirs <- glm(passed ~ t + x, binomial(), rows)
+  expect_equal(subset(coef(ours), model == "outcome")$estimate, unname(coef(theirs)), tolerance = 1e-5)
+  expect_equal(residuals(ours), residuals(theirs, "response"), tolerance = 1e-5)
+  expect_match(format(ours), "the event is 'high'")
+})

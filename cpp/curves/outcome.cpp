@@ -141,8 +141,8 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     if (!own) return;
     const Array expected =
         surface.expected_dose.size() > 0 ? surface.expected_dose : linear_expected_dose(members[c], doses[c]);
-    cluster.unsupported = unsupported_doses(members[c].column(kDose), expected, members[c].column(kWeight),
-                                            cluster.dose_percentiles[0], cluster.dose_percentiles[98]);
+    cluster.unsupported =
+        unsupported_doses(members[c], expected, cluster.dose_percentiles[0], cluster.dose_percentiles[98]);
   });
 
   OutcomePass pass;

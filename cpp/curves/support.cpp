@@ -1,15 +1,16 @@
 #include "curves/support.hpp"
 
 #include <algorithm>
+#include <span>
 #include "base/lists.hpp"
 
 namespace cldrf {
 namespace {
 
-constexpr double kNear = 0.05;  // a share of the range of the doses
+constexpr double kNear = 0.1;  // a share of the range of the doses
 // The rows near a dose are this share of all, or this many.
 constexpr double kWindowShare = 0.04, kLeastWindowRows = 40;
-constexpr double kStrayShare = 0.02;  // of those, on either side of their expected doses
+constexpr double kStrayShare = 0.02;  // of those, on either side of what they span
 constexpr double kLeastCovered = 0.5;
 constexpr Index kWindows = 50;
 
@@ -40,11 +41,26 @@ struct Ranked {
   }
 };
 
+// Whether enough of all rows have a value among those of some rows.
+bool spans_enough(const Array& values, const Array& weights, std::span<const Index> some) {
+  std::vector<std::pair<double, double>> sorted;
+  double total = 0;
+  for (const Index row : some) sorted.emplace_back(values[row], weights[row]), total += weights[row];
+  std::ranges::sort(sorted);
+  const auto inner = [&](auto row) {
+    for (double passed = row->second; passed <= kStrayShare * total; passed += row->second) ++row;
+    return row->first;
+  };
+  const double low = inner(sorted.begin()) - 1e-9, high = inner(sorted.rbegin()) + 1e-9;
+  return (values >= low && values <= high).select(weights, 0.0).sum() >= kLeastCovered * weights.sum();
+}
+
 }  // namespace
 
-std::vector<std::array<double, 2>> unsupported_doses(const Array& doses, const Array& expected, const Array& weights,
-                                                     double low, double high) {
-  const Ranked by_dose(doses, weights), by_expected(expected, weights);
+std::vector<std::array<double, 2>> unsupported_doses(const Subsample& rows, const Array& expected, double low,
+                                                     double high) {
+  const Array doses = rows.column(kDose), weights = rows.column(kWeight);
+  const Ranked by_dose(doses, weights);
   const double window =
       std::min(std::max(kWindowShare, kLeastWindowRows * weights.square().sum() / square(weights.sum())), 1.0);
   const auto is_mass = [&](double dose) { return by_dose.share_between(dose, dose) > window / 2; };
@@ -56,16 +72,11 @@ std::vector<std::array<double, 2>> unsupported_doses(const Array& doses, const A
     const auto [begin, end] = is_mass(dose)
                                   ? by_dose.between(dose, dose)
                                   : by_dose.between(by_dose.quantile(first), by_dose.quantile(first + window));
-    std::vector<std::pair<double, double>> near;
-    double total = 0;
-    for (Index at = begin; at < end; ++at)
-      near.emplace_back(expected[by_dose.order[at]], weights[by_dose.order[at]]), total += near.back().second;
-    std::ranges::sort(near);
-    const auto inner = [&](auto row) {
-      for (double passed = row->second; passed <= kStrayShare * total; passed += row->second) ++row;
-      return row->first;
-    };
-    return by_expected.share_between(inner(near.begin()), inner(near.rbegin())) >= kLeastCovered;
+    const std::span<const Index> near(by_dose.order.begin() + begin, by_dose.order.begin() + end);
+    for (Index j = 0; j < count_of(rows.scaling.covariates); ++j) {
+      if (!spans_enough(rows.column(kCovariates + j), weights, near)) return false;
+    }
+    return spans_enough(expected, weights, near);
   };
   Index first = 0, last = kWindows;
   while (first <= last && !overlaps(first)) ++first;
@@ -77,9 +88,11 @@ std::vector<std::array<double, 2>> unsupported_doses(const Array& doses, const A
   if (first > 0) stretches.push_back({low - range, by_dose.quantile(static_cast<double>(first) / kWindows)});
   for (Index at = 1; at < doses.size(); ++at) {
     const double below = by_dose.values[at - 1], above = by_dose.values[at];
-    // A mass may have a level of its own, and then says nothing of the doses beside it.
-    if (above - below > 2 * near && above > low && below < high)
-      stretches.push_back({below + near * !is_mass(below), above - near * !is_mass(above)});
+    if (above - below < near || above <= low || below >= high) continue;
+    // A mass at either end has a level of its own, and says nothing of the doses beside it.
+    const auto reach = [&](double dose, double end) { return dose == end && is_mass(dose) ? 0 : near; };
+    const double from = below + reach(below, by_dose.values.front()), to = above - reach(above, by_dose.values.back());
+    if (from < to) stretches.push_back({from, to});
   }
   if (last < kWindows) stretches.push_back({by_dose.quantile(static_cast<double>(last) / kWindows), high + range});
   return stretches;

@@ -38,8 +38,8 @@ PenalisedRegression penalised_regression(const Table& table, const Options& opti
   PenalisedRegression regression{
       .designs = {design_at(rows, cluster, std::nullopt)},
       .weights = Vector(table.rows),
-      .ridge = estimate.shrinkage / square(cluster.noise),
-      .dispersion = square(cluster.noise * (options.link == Link::kIdentity ? scaling.outcome.scale : 1))};
+      .ridge = estimate.ridge,
+      .shrinkage = estimate.shrinkage * (options.link == Link::kIdentity ? square(scaling.outcome.scale) : 1)};
   for (const double dose : doses) regression.designs.push_back(design_at(rows, cluster, dose));
   for (Blocks blocks = rows.blocks(); blocks.next();)
     blocks.store(estimate.taper.weight(blocks.block()[kDose]), regression.weights.data());

@@ -9,9 +9,9 @@ struct PenalisedRegression {
   std::vector<Matrix> designs;  // rows × terms: as observed, then with every row at each of some doses
   Vector weights;               // of the rows
   Vector ridge;                 // each coefficient's penalty
-  double dispersion = 0;        // in the outcome's own units
+  Vector shrinkage;             // the expected square of ridge × coefficient, in the outcome's own units
   Indices gps_columns;
-  CLDRF_FIELDS(designs, weights, ridge, dispersion, gps_columns)
+  CLDRF_FIELDS(designs, weights, ridge, shrinkage, gps_columns)
 };
 
 // For rows without weights or units.

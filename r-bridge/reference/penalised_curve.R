@@ -1,7 +1,7 @@
 # A penalised regression with given columns and variances, fitted by mgcv and averaged over the rows at some doses.
 
 # `at_doses` stacks the designs with every row at each dose. The columns `gps` are a normal dose model's density.
-penalised_curve <- function(outcome, dose, covariates, doses, design, at_doses, weights, ridge, dispersion, gps, link) {
+penalised_curve <- function(outcome, dose, covariates, doses, design, at_doses, weights, ridge, shrinkage, gps, link) {
   family <- switch(link, identity = gaussian(), log = quasipoisson(), logit = quasibinomial())
   n <- length(outcome)
   at <- rep(seq_along(doses), each = n)
@@ -11,7 +11,7 @@ penalised_curve <- function(outcome, dose, covariates, doses, design, at_doses, 
   at_doses <- at_doses %*% to_unit
   penalty <- if (any(ridge > 0)) list(x = list(diag(as.numeric(ridge > 0)), sp = 1))
   regress <- function(x) {
-    mgcv::gam(outcome ~ 0 + x, family, weights = weights, paraPen = penalty, scale = dispersion,
+    mgcv::gam(outcome ~ 0 + x, family, weights = weights, paraPen = penalty, scale = 1,
               control = mgcv::gam.control(epsilon = 1e-12))
   }
   means <- function(model, x) matrix(family$linkinv(x %*% coef(model)), n)
@@ -20,7 +20,7 @@ penalised_curve <- function(outcome, dose, covariates, doses, design, at_doses, 
   rows <- means(model, at_doses)
   gradient <- rowsum(family$mu.eta(c(at_doses %*% coef(model))) * at_doses, at) / n
   # Each row moves the curve through the coefficients (HC2), through the average and through the dose model.
-  bread <- model$Vp / dispersion
+  bread <- model$Vp
   leverage <- pmin(model$weights * rowSums(design %*% bread * design), 0.95)
   scores <- weights * (outcome - fitted(model)) / sqrt(1 - leverage) * design
   influence <- scores %*% bread %*% t(gradient) + scale(rows, scale = FALSE) / n
@@ -31,7 +31,8 @@ penalised_curve <- function(outcome, dose, covariates, doses, design, at_doses, 
       colMeans(means(regress(design), at_doses))
     })
   }
-  bias <- rowSums(gradient %*% (model$Vp - model$Ve) * gradient)
+  # Under even noise this is what Vp adds to Ve.
+  bias <- c((gradient %*% bread %*% to_unit)^2 %*% shrinkage)
   list(curve = colMeans(rows), se = sqrt(colSums(influence^2) + bias))
 }
 

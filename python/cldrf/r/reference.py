@@ -90,7 +90,7 @@ def penalised_curve(
 ) -> PenalisedCurve:
     """`model` has a design for each of `doses`."""
     columns = model.designs[0], np.vstack(model.designs[1:])
-    fixed = model.weights, model.ridge, model.dispersion, np.add(model.gps_columns, 1.0), link
+    fixed = model.weights, model.ridge, model.shrinkage, np.add(model.gps_columns, 1.0), link
     return PenalisedCurve(**r.call("penalised_curve", outcome, dose, covariates, doses, *columns, *fixed))
 
 

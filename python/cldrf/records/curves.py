@@ -86,5 +86,5 @@ class PenalisedRegression:
     designs: Sequence[Floats]
     weights: Floats
     ridge: Floats
-    dispersion: float
+    shrinkage: Floats
     gps_columns: Sequence[int]

@@ -70,5 +70,6 @@ def _dose_text(dose: float, rise: float) -> str:
     if not (dose and rise):
         return number(dose)
     needed = math.ceil(math.log10(abs(dose) / rise)) + 2
+    whole = len(f"{abs(dose):.0f}") * (abs(dose) < 1e12)
     digits = 4 if abs(float(f"{dose:.4g}") - dose) < 1e-9 * rise else 3
-    return number(dose) if 1000 <= abs(dose) < 1e12 and rise > 100 else f"{dose:,.{max(digits, needed)}g}"
+    return number(dose) if 1e4 <= abs(dose) < 1e12 and rise > 100 else f"{dose:.{max(digits, needed, whole)}g}"

@@ -25,7 +25,8 @@ def spline(x, knots):
 
 
 def design(terms, variables):
-    def factor(slot=-1, power=1, origin=0, knots=()):
+    def factor(slot=-1, power=1, origin=0, knots=(), feature=-1, column=0):
+        assert (feature, column) == (-1, 0)
         if slot < 0:
             return np.ones(len(variables[DOSE]))
         return (variables[slot] - origin) ** power if power else spline(variables[slot], knots)

@@ -16,8 +16,8 @@ def wavy():
 def test_slopes_are_the_curves_derivatives_in_the_user_s_units():
     result = fit(study(2000).eval("y = 50 * (y + sin(2 * t))").eval("t = t / 1000"), groups="kind")
     for dose in DOSES / 1000:
-        rise, slope = result.contrast(dose - 1e-6, dose + 1e-6), result.slopes(dose)
-        np.testing.assert_allclose(slope[["estimate", "se"]], rise[["estimate", "se"]] / 2e-6, rtol=1e-4)
+        rise, slope = result.contrast(dose - 1e-7, dose + 1e-7), result.slopes(dose)
+        np.testing.assert_allclose(slope[["estimate", "se"]], rise[["estimate", "se"]] / 2e-7, rtol=1e-4)
         truth = 50_000 * (np.array([2, -1]) + 2 * np.cos(2000 * dose))
         assert (np.abs(slope["estimate"] - truth) < 4 * slope["se"]).all()
 

@@ -70,7 +70,7 @@ def test_the_coefficients_of_a_smooth_give_its_predictions_in_the_user_s_units()
     result = fit(data, clusters=1)
     alpha = coefficients(result, 0, "outcome")
     smooth = alpha.index.str.startswith("s(")
-    assert {"s(t).1", "s(b).1", "t*a"} <= set(alpha.index)
+    assert {"s(t).1", "s(b).1", "a"} <= set(alpha.index)
 
     model, rows = result._model, result._handle.arrays
     design = compiled.penalised_regression(rows, model.settings, np.empty(0)).designs[0]

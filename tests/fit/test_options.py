@@ -75,8 +75,10 @@ def test_trimming_is_fitting_the_rows_between_two_quantiles(trim, low, high, dat
 
 @METHODS
 def test_whole_weights_are_repeated_rows(method, data):
+    """Without penalties, which depend on how many rows were sampled."""
     weighted = data.assign(w=np.where(data["b"] > 0.3, 4, 1))
     options = {"groups": "kind", "terms": ["t", "gps"], "method": method}
+    options |= {"adjust": "linear"} if method == "mixture" else {}
     repeated = fit(weighted.loc[weighted.index.repeat(weighted["w"])], **options)
     np.testing.assert_allclose(heights(fit(weighted, weights="w", **options)), heights(repeated), atol=1e-8)
 

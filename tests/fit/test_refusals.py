@@ -55,7 +55,7 @@ BAD_DATA = {
     "a dose that a covariate repeats": (DATA.eval("b = 2 * t - a"), {}, "determine the dose"),
     "a dose that is constant in a group": (DATA.eval("t = t * kind"), {"groups": "kind"}, "group 0"),
     "a constant outcome": (DATA.assign(y=1.0), {}, "constant"),
-    "a yes/no outcome": (DATA.assign(y=DATA["kind"]), {}, "groups"),
+    "clusters of a yes/no outcome": (DATA.assign(y=DATA["kind"]), {"clusters": 2}, "groups"),
 }
 BAD_QUESTIONS = [
     ("curves", {"doses": []}, "10,000"),

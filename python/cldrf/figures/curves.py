@@ -46,7 +46,7 @@ def _draw(ax: Axes, curves: Curves, table: pd.DataFrame, level: float, baselines
     entries: Entries = []
     for c, (curve, name) in enumerate(zip(tables, cluster_names(curves.groups, count), strict=True)):
         line = _draw_stretches(ax, curve[~curve["point"]], colour(c))
-        _draw_points(ax, curve[curve["point"] & curve["in_range"]], colour(c), joined=curve["point"].all())
+        _draw_points(ax, curve[curve["point"] & curve["in_range"]], colour(c), joined=all(curve["point"]))
         entries.append((line, f"{name} ({weights[c] / weights.sum():.0%})" if count > 1 else name))
         if count > 1:
             _number(ax, c, *curve.loc[curve["in_range"], ["dose", "estimate"]].iloc[-1])

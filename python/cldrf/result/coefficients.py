@@ -37,7 +37,8 @@ def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: flo
     variables, dose = _variables(model), cluster.curve.dose
     spread = len(dose.coefficients)
     fitted, response = cluster.model, model.outcome if model.link == "identity" else Standardisation()
-    terms, counts = [], Counter[str]()
+    terms: list[Polynomial] = []
+    counts = Counter[str]()
     for term in fitted.terms:
         if name := _smooth_name(term, fitted.features, variables):
             counts[name] += 1

@@ -126,8 +126,12 @@ Basis Observed::ramps(Features& features) const {
 }
 
 Basis Observed::indicators(FeatureKind kind, const std::vector<double>& values, Features& features) const {
-  return added({.kind = kind, .values = Vector::Map(values.data(), count_of(values))}, std::vector(values.size(), 1.0),
-               features);
+  Feature feature{.kind = kind, .values = Vector::Map(values.data(), count_of(values))};
+  // Centred, so that a curve without the random levels keeps their average.
+  if (kind == FeatureKind::kRandomLevels) feature.trends.setZero(3, count_of(values));
+  for (Index k = 0; k < feature.trends.cols(); ++k)
+    feature.trends(0, k) = (values_ == values[k]).select(weights_, 0.0).sum() / weights_.sum();
+  return added(std::move(feature), std::vector(values.size(), 1.0), features);
 }
 
 }  // namespace cldrf

@@ -121,8 +121,7 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
 void PenalisedFit::note_local_noise(const Matrix& score_squares) {
   const double average = score_squares(0) / gram(0, 0);
   for (Index j = 0; j < score_squares.size() && average > 0; ++j)
-    priors.columns[j].noise = std::pow(
-        std::max(score_squares(j) / (average * gram(j, j) + 1e-200), tune("leastnoise", 0.5)), tune("hetero", 1));
+    priors.columns[j].noise = std::max(score_squares(j) / (average * gram(j, j) + 1e-200), 1.0);
 }
 
 void PenalisedFit::update(const Matrix* sums) {

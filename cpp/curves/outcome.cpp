@@ -90,30 +90,29 @@ void add_outline(const PenalisedFit& fit, double weight, Estimate& estimate) {
 }  // namespace
 
 Sums OutcomePass::sum(Blocks& blocks) const {
-  Sums sums(kSums * models.size());
+  Sums sums(kSums * steps.size());
   std::deque<Counterfactuals> columns;
   std::deque<WorkingSums> working;
-  Members members(
-      assignment, blocks,
-      [&](Index c, Block& block) {
-        const Strip weight = block[kWeight] * block[kShare];
-        if (models[c].uses(kGps)) {
-          apply(doses[c], block);
-        } else {
-          combine(dose_design(block), doses[c].coefficients.data(), block[kExpected]);
-        }
-        working[c].add(columns[c].build(), block, weight);
-        add_cross(columns[c].multipliers(), {&ones()}, weight, block.rows, sums[c * kSums + kMultipliers]);
-        bins[c].add(block[kExpected], weight, block.rows, sums[c * kSums + kBins]);
-      },
-      with_units ? Indices{kUnit} : Indices{});
-  for (Index c = 0; c < count_of(models); ++c) {
-    working.emplace_back(models[c], tapers[c], outcome, with_units, &sums[c * kSums]);
-    sums[c * kSums + kMultipliers].setZero(count_of(columns.emplace_back(models[c], members.block(c)).multipliers()),
-                                           1);
+  Members members(assignment, blocks,
+                  [&](Index c, Block& block) {
+                    const Strip weight = block[kWeight] * block[kShare];
+                    if (steps[c].model.uses(kGps)) {
+                      apply(doses[c], block);
+                    } else {
+                      combine(dose_design(block), doses[c].coefficients.data(), block[kExpected]);
+                    }
+                    working[c].add(columns[c].build(), block, weight);
+                    add_cross(columns[c].multipliers(), {&ones()}, weight, block.rows, sums[c * kSums + kMultipliers]);
+                    bins[c].add(block[kExpected], weight, block.rows, sums[c * kSums + kBins]);
+                  },
+                  {kUnit});
+  for (Index c = 0; c < count_of(steps); ++c) {
+    working.emplace_back(steps[c], outcome, members.block(c), &sums[c * kSums]);
+    sums[c * kSums + kMultipliers].setZero(
+        count_of(columns.emplace_back(steps[c].model, members.block(c)).multipliers()), 1);
     sums[c * kSums + kBins] = bins[c].empty();
   }
-  members.read_all();
+  members.read_all(!by_unit());
   for (WorkingSums& each : working) each.finish();
   return sums;
 }
@@ -132,6 +131,7 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     const double growth = sampled ? std::max(moments[c].size.weight / (own ? seen : sample.weight()), 1.0) : 1;
     Surface surface = choose_surface(own ? members[c] : sample, growth, specification, doses[c]);
     fits[c] = std::move(surface.fit);
+    if (own && !sample.table.units && !fits[c].priors.blocks.empty()) fits[c].thin(growth);
     fits[c].rows_per_weight = moments[c].size.effective / moments[c].size.weight;
     fits[c].restart(true);
 
@@ -157,13 +157,11 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
         .expected_knots = Vector::LinSpaced(kExpectedKnots, expected.centre - reach, expected.centre + reach)};
     pass.bins.push_back(
         MomentBins::covering(expected.centre, expected.scale, moments[c].size.rows, doses[c].resolution()));
-    pass.tapers.push_back(fits[c].taper);
-    pass.with_units |= sample.table.units && !fits[c].priors.blocks.empty();
   }
   Sums sums;
   while (!std::ranges::all_of(fits, &PenalisedFit::done)) {
-    pass.models.clear();
-    for (const PenalisedFit& fit : fits) pass.models.push_back(fit.model);
+    pass.steps.clear();
+    for (const PenalisedFit& fit : fits) pass.steps.push_back(fit.step(sample.table.units));
     sums = rows.sum(pass);
     sample.runtime.parallel_for(count, [&](Index c) {
       if (!fits[c].done()) fits[c].update(&sums[c * OutcomePass::kSums]);

@@ -9,18 +9,17 @@ namespace cldrf {
 struct OutcomePass final : Pass {
   Assignment assignment;
   std::vector<DoseModel> doses;
-  std::vector<OutcomeModel> models;
-  std::vector<Taper> tapers;
+  std::vector<WorkingStep> steps;
   std::vector<MomentBins> bins;
   Standardisation outcome;
-  bool with_units = false;
-  CLDRF_FIELDS(assignment, doses, models, tapers, bins, outcome, with_units)
+
+  CLDRF_FIELDS(assignment, doses, steps, bins, outcome)
 
   // Each cluster has its WorkingSums, then those of Split::multipliers, and the bins of its expected dose.
   enum Sum { kMultipliers = WorkingSums::kSums, kBins, kSums };
 
   Sums sum(Blocks& blocks) const override;
-  bool by_unit() const override { return with_units; }
+  bool by_unit() const override { return std::ranges::any_of(steps, &WorkingStep::with_units); }
 };
 
 // Each cluster's outcome model, and its average over the cluster's rows.

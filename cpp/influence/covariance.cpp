@@ -3,12 +3,12 @@
 #include "algebra/least_squares.hpp"
 #include "influence/equations.hpp"
 #include "influence/pass.hpp"
+#include "rows/lottery.hpp"
 #include "rows/meat.hpp"
 
 namespace cldrf {
 namespace {
 
-constexpr Index kUnthinnedRows = 100000;
 constexpr double kBoundsInErrors = 1.5;  // so a 95% interval reaches a little past each extreme
 
 // Turns sums of a cluster's equations into changes of its dose coefficients, log spread and outcome coefficients,

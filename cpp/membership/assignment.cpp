@@ -1,5 +1,7 @@
 #include "membership/assignment.hpp"
 
+#include "rows/lottery.hpp"
+
 #include "mixture/scores.hpp"
 
 namespace cldrf {
@@ -84,8 +86,9 @@ Members::Members(const Assignment& assignment, Blocks& blocks, const Consumer& c
   }
 }
 
-void Members::read_all() {
+void Members::read_all(bool numbered) {
   while (blocks_.next()) {
+    if (numbered) blocks_.block()[kUnit] = positions_in(blocks_.block());
     const Strips& shares = memberships_.update();
     for (Index c = 0; c < count_of(batches_); ++c) {
       blocks_.prefetch(c, count_of(batches_));

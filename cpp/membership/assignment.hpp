@@ -60,7 +60,8 @@ class Members {
   Members(const Assignment& assignment, Blocks& blocks, const Consumer& consumer, Indices further = {});
 
   Block& block(Index cluster) { return batches_[cluster].block(); }
-  void read_all();
+  // `numbered` puts each row's position in kUnit.
+  void read_all(bool numbered = false);
 
  private:
   Blocks& blocks_;

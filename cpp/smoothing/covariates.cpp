@@ -176,7 +176,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
     relevance.push_back(std::max({bending[c], modifying[c], scores.main_effect(candidates[c].line.factors[0].slot)}));
   }
   const Index harmonics = std::clamp<Index>(tune("covsize", 2) * std::pow(rows, 0.25), 3, 24);
-  
+
   for (const Index c : choose(bending, kBends, bends_)) {
     squares_.first.push_back(candidates[c].observed->power(2));
     bends_.first.push_back(candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features));
@@ -186,7 +186,6 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   for (Index c = 0; c < count; ++c) modifying[c] = width(c) > 4 ? -1 : relevance[c];
   for (const Index c : choose(modifying, kCurvedModifiers, curved_modifiers_)) {
     curved_modifiers_.first.push_back(candidates[c].line);
-    
   }
   curved_modifiers_.selection = 1;
 
@@ -259,7 +258,6 @@ void CovariateBlocks::add_modifiers(const Basis& line, const Basis& bends, Penal
   };
   add(BlockKind::kModifier, with(line, modifiers_), fit);
   add(BlockKind::kCurvedModifier, with(bends, curved_modifiers_), fit);
-  
 }
 
 }  // namespace cldrf

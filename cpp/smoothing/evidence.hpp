@@ -14,7 +14,7 @@ struct Priors {
     double variance = 0;    // it stays zero if it starts so, and the blocks then share nothing
     double selection = 1;   // the mean squared score that screening gives its columns by chance
     double least_gain = 0;  // keeps a block's variance off zero, where intervals would be too short
-    
+
     double margin = 1;  // intervals allow for this many times the variance, as it is only estimated
   };
   struct Block {

@@ -14,19 +14,19 @@ std::vector<Priors::Family> families_of_kinds() {
   of(BlockKind::kDoseBend).selection = tune("dosecost", 1);
   of(BlockKind::kAlongExpected).selection = tune("expcost", 3);
   of(BlockKind::kAlongExpected).least_gain = tune("expkept", 0.4);
-  
+
   of(BlockKind::kAlongExpected).margin = tune("expmargin", 3);
- of(BlockKind::kRankBend).margin = tune("rankmargin", 1.5);
+  of(BlockKind::kRankBend).margin = tune("rankmargin", 1.5);
   of(BlockKind::kAlongOutcome).selection = tune("outcost", 3);
   of(BlockKind::kGps).selection = tune("gpscost", 4);
   return families;
 }
 
 void add_block(BlockKind kind, const Product& block, PenalisedFit& fit, bool waiting) {
-  const double harmonics = kind == BlockKind::kRankBend                                      ? 100
-                           : kind == BlockKind::kBend || kind == BlockKind::kDoseBend        ? tune("start1", 5)
-                           : kind == BlockKind::kSurface ? tune("start2", 2)
-                                                                                             : tune("start3", 4);
+  const double harmonics = kind == BlockKind::kRankBend                               ? 100
+                           : kind == BlockKind::kBend || kind == BlockKind::kDoseBend ? tune("start1", 5)
+                           : kind == BlockKind::kSurface                              ? tune("start2", 2)
+                                                                                      : tune("start3", 4);
   fit.add_block(static_cast<Index>(kind), block.terms, block.shapes,
                 waiting ? 2 : std::pow(harmonics + 0.1, -tune("decay", 4)));
 }

@@ -20,7 +20,7 @@ enum class BlockKind {
   kSurface,
   kModifier,
   kCurvedModifier,
-  
+
   kCount
 };
 

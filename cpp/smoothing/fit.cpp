@@ -1,6 +1,7 @@
 #include "smoothing/fit.hpp"
 
 #include "algebra/least_squares.hpp"
+#include "rows/lottery.hpp"
 #include "smoothing/tune.hpp"
 
 namespace cldrf {
@@ -8,6 +9,7 @@ namespace {
 
 const double kFirstVariance = tune("first", 0.05);
 const Index kEvidenceSteps = tune("steps", 25), kStepsBetweenUpdates = 6;
+const double kThinningLoss = tune("loss", 0.02);               // of variance
 constexpr Index kMostChoices = 15;                             // of the variances, after which they stay
 constexpr double kRoughlySettled = 1, kExactlySettled = 1e-6;  // a step's squared length, in standard errors
 
@@ -30,12 +32,23 @@ double share_between_units(const Matrix& gram, const Matrix& between, double row
   return within > 0 && among > within ? std::max(within / among, 1e-8) : 1;
 }
 
+// The Gram matrix with the working response in place of the working residual.
+Matrix with_response(const Matrix& lower, const Vector& coefficients) {
+  Matrix gram = symmetric(lower);
+  Vector to_response(gram.rows());
+  to_response << coefficients, 1;
+  gram.rightCols(1) = times(gram, to_response);
+  gram(coefficients.size(), coefficients.size()) = gram.col(coefficients.size()).dot(to_response);
+  gram.bottomRows(1) = gram.rightCols(1).transpose().eval();
+  return gram;
+}
+
 }  // namespace
 
 void PenalisedFit::add(const Candidate& candidate) {
   model.terms.push_back(candidate.term);
   priors.columns.push_back(candidate.prior);
-  information_.push_back(candidate.information);
+  information_.push_back(candidate.information), squares_.push_back(candidate.squares);
   model.coefficients.conservativeResize(count_of(model.terms));
   model.coefficients.tail(1).setConstant(candidate.coefficient);
 }
@@ -98,7 +111,7 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
 
   Matrix counted = whole;
   if (sums[WorkingSums::kBetweenUnits].size() > 0) {
-    const Matrix between = symmetric(sums[WorkingSums::kBetweenUnits]) * rows_per_weight;
+    const Matrix between = with_response(sums[WorkingSums::kBetweenUnits], model.coefficients) * rows_per_weight;
     double share = 1;
     for (int round = 0; round < 3; ++round) {
       share = share_between_units(whole, between, rows, totals(WorkingSums::kUnits), precisions(), share);
@@ -114,7 +127,9 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
   noise = evidence.noise;
   ridge = design_effect * precision.array() / rows_per_weight;
   shrinkage = noise * design_effect * ridge.array() / rows_per_weight;
-  for (Index j = 0; j < size; ++j) if (priors.columns[j].block >= 0) shrinkage[j] *= priors.columns[j].noise * priors.families[priors.blocks[priors.columns[j].block].family].margin;
+  for (Index j = 0; j < size; ++j)
+    if (priors.columns[j].block >= 0)
+      shrinkage[j] *= priors.columns[j].noise * priors.families[priors.blocks[priors.columns[j].block].family].margin;
 }
 
 // Where the noise is uneven, a column that lies in its wide part would otherwise find signal there.
@@ -124,21 +139,42 @@ void PenalisedFit::note_local_noise(const Matrix& score_squares) {
     priors.columns[j].noise = std::max(score_squares(j) / (average * gram(j, j) + 1e-200), 1.0);
 }
 
+// With a share f of the rows in the Gram matrix, variances grow by (1 / f - 1) × the start's error over the noise.
+void PenalisedFit::thin(double growth) {
+  const Index size = count_of(model.terms);
+  double freedom = 0;
+  for (Index j = 0; j < size; ++j) freedom += priors.columns[j].block == Priors::kFree ? 1 : 1 - 1 / (1 + strength(j));
+  const double share = std::max(1 / (1 + kThinningLoss * rows_ / freedom), kUnthinnedRows / (growth * rows_));
+  if (share > 0.5) return;
+  // Half goes evenly, and half by leverage, so no row with a rare level is missed. A term not yet fitted has no say.
+  chances_.resize(size);
+  for (Index j = 0; j < size; ++j) {
+    const bool seen = priors.columns[j].block == Priors::kFree || information_[j] != 0;
+    chances_[j] = share * rows_ / rows_per_weight / 2 * (j == 0 ? 1.0 : 1.0 * seen / size) / (squares_[j] + 1e-12);
+  }
+}
+
+WorkingStep PenalisedFit::step(bool with_units) const {
+  return {model, taper, with_units && !priors.blocks.empty(), !exactly_ && gram.size() > 0, chances_};
+}
+
 void PenalisedFit::update(const Matrix* sums) {
   const auto accepts = [&] {
     return newton_->accepts(sums[WorkingSums::kTotals](WorkingSums::kQuasiLikelihood) -
                             ridge.dot(model.coefficients.cwiseAbs2()) / 2);
   };
   if (!newton_ || accepts()) {
-    gram = symmetric(sums[WorkingSums::kGram]);
+    gram = with_response(sums[WorkingSums::kGram], model.coefficients);
+    for (Index j = 0; j < count_of(squares_); ++j) squares_[j] = gram(j, j);
     if (sums[WorkingSums::kScoreSquares].size() > 0) note_local_noise(sums[WorkingSums::kScoreSquares]);
     if (updates_++ < (exactly_ ? 1 : kMostChoices)) {
       choose_variances(sums);
-      newton_.emplace(model.coefficients, Newton::Rules{.weight = noise / rows_per_weight,
-                                                        .tolerance = exactly_ ? kExactlySettled : kRoughlySettled,
-                                                        .slack = 1e-12,
-                                                        .most_evaluations = 60,
-                                                        .shrink = 3});
+      newton_.emplace(model.coefficients,
+                      Newton::Rules{.weight = noise / rows_per_weight,
+                                    .tolerance = exactly_ && chances_.size() == 0 ? kExactlySettled : tune("rough", 1),
+                                    .slack = 1e-12,
+                                    .most_evaluations = 60,
+                                    .shrink = 3});
       accepts();
     }
     const Index size = ridge.size();
@@ -162,19 +198,19 @@ Index PenalisedFit::select(const std::function<double(Index, double, double)>& m
   const Index fitted = count_of(model.terms);
   std::vector<Candidate> all;
   for (Index j = 0; j < fitted; ++j)
-    all.push_back({model.terms[j], priors.columns[j], information_[j], model.coefficients[j]});
+    all.push_back({model.terms[j], priors.columns[j], information_[j], model.coefficients[j], squares_[j]});
   all.insert(all.end(), reserve_.begin(), reserve_.end());
 
   // A block's columns are about equally large, so one that was never fitted takes the information of the others.
   std::vector<double> informed(priors.blocks.size()), strongest = informed;
-  for (const auto& [term, prior, information, coefficient] : all) {
+  for (const auto& [term, prior, information, coefficient, squares] : all) {
     if (prior.block == Priors::kFree) continue;
     informed[prior.block] = normalised_[prior.block] ? std::max(informed[prior.block], information) : rows_;
     strongest[prior.block] =
         std::max(strongest[prior.block], priors.variance(prior) * (normalised_[prior.block] ? information : rows_));
   }
   std::vector<double> merits;
-  for (const auto& [term, prior, information, coefficient] : all) {
+  for (const auto& [term, prior, information, coefficient, squares] : all) {
     merits.push_back(prior.block == Priors::kFree
                          ? std::numeric_limits<double>::infinity()
                          : merit(priors.blocks[prior.block].family,
@@ -186,7 +222,7 @@ Index PenalisedFit::select(const std::function<double(Index, double, double)>& m
   const Index room = most + std::ranges::count(priors.columns, Priors::kFree, &Priors::Column::block);
   for (Index place = room; place < count_of(all); ++place) merits[ranked[place]] = 0;
 
-  model.terms.clear(), priors.columns.clear(), information_.clear(), reserve_.clear();
+  model.terms.clear(), priors.columns.clear(), information_.clear(), squares_.clear(), reserve_.clear();
   Index entered = 0;
   for (Index j = 0; j < count_of(all); ++j) {
     if (merits[j] > 1) {

@@ -2,12 +2,12 @@
 
 #include "algebra/newton.hpp"
 #include "smoothing/evidence.hpp"
-#include "smoothing/model.hpp"
+#include "smoothing/sums.hpp"
 
 namespace cldrf {
 
 // An outcome model with priors on its coefficients, and its fit by penalised quasi-likelihood. It sees only sums: the
-// caller takes the WorkingSums of `model` and gives them to update(), until done().
+// caller takes the WorkingSums of step() and gives them to update(), until done().
 class PenalisedFit {
  public:
   OutcomeModel model;
@@ -28,6 +28,9 @@ class PenalisedFit {
 
   // `exactly` holds the variances still after the first update, and runs until the coefficients settle.
   void restart(bool exactly);
+  // The next fit is to `growth` times the rows of the last, which lets it thin its Gram matrix.
+  void thin(double growth);
+  WorkingStep step(bool with_units) const;
   void update(const Matrix* sums);
   bool done() const { return done_; }
 
@@ -43,7 +46,7 @@ class PenalisedFit {
   struct Candidate {
     Term term;
     Priors::Column prior;
-    double information = 0, coefficient = 0;  // the first is zero until the term has been in a fit
+    double information = 0, coefficient = 0, squares = 0;  // the first is zero until the term has been in a fit
   };
 
   void add(const Candidate& candidate);
@@ -53,9 +56,10 @@ class PenalisedFit {
 
   std::optional<Newton> newton_;  // at the present variances
   std::vector<Candidate> reserve_;
-  std::vector<double> information_;
+  std::vector<double> information_, squares_;
   std::vector<bool> normalised_;  // of each block
   double rows_ = 0;
+  Vector chances_;
   Index updates_ = 0;
   bool exactly_ = false, done_ = false;
 };

@@ -30,38 +30,4 @@ struct OutcomeModel {
   bool uses(Index slot) const;
 };
 
-// The sums for one step of iteratively reweighted least squares. Under the identity link, one step is all it takes.
-class WorkingSums {
- public:
-  enum Sum {
-    kGram,          // of the terms and the working response
-    kBetweenUnits,  // the part of it that lies in the units' means, if there are units
-    kTotals,
-    kScoreSquares,
-    kSums
-  };
-  enum Total { kWeight, kQuasiLikelihood, kSquares, kVariances, kUnits, kTotalCount };
-
-  WorkingSums(const OutcomeModel& model, const Taper& taper, const Standardisation& outcome, bool with_units,
-              Matrix* sums);
-
-  // `columns` start with those of the terms. A unit's rows must come one after another.
-  void add(const Columns& columns, const Block& block, const Strip& weight);
-  // Asks for the squares of the scores at the model's coefficients too.
-  void with_scores() { sums_[kScoreSquares].setZero(count_of(model_.terms), 1); }
-  void finish();
-
- private:
-  void add_to_units(const Columns& columns, const Block& block, const Strip& weight);
-  void add_finished_units(Index count);
-
-  const OutcomeModel& model_;
-  Taper taper_;
-  Standardisation outcome_;
-  Matrix* sums_;
-  Strips unit_totals_;  // of the units met since they were last added; the last may go on
-  Index open_ = -1;
-  double unit_ = -1;
-};
-
 }  // namespace cldrf

@@ -16,23 +16,23 @@ const Index kIndexHarmonics = tune("indexsize", 10);
 
 struct SurfacePass final : Pass {
   SurfacePass(const PenalisedFit& fit, const std::optional<DoseModel>& dose, const Subsample& sample)
-      : fit(fit), dose(dose), sample(sample) {}
+      : step(fit.step(sample.table.units)), dose(dose), sample(sample) {}
 
   Sums sum(Blocks& blocks) const override {
     Sums sums(WorkingSums::kSums);
     Block& block = blocks.block();
-    WorkingSums working(fit.model, fit.taper, sample.scaling.outcome, by_unit(), sums.data());
-    if (fit.gram.size() > 0) working.with_scores();
-    for (ModelMatrix matrix(fit.model.features, fit.model.terms, block); blocks.next();) {
-      if (dose) apply(*dose, block);
+    const bool with_gps = step.model.uses(kGps);
+    WorkingSums working(step, sample.scaling.outcome, block, sums.data());
+    for (ModelMatrix matrix(step.model.features, step.model.terms, block); blocks.next();) {
+      if (with_gps) apply(*dose, block);
       working.add(matrix.build(), block, block[kWeight]);
     }
     working.finish();
     return sums;
   }
-  bool by_unit() const override { return sample.table.units != nullptr; }
+  bool by_unit() const override { return step.with_units; }
 
-  const PenalisedFit& fit;
+  WorkingStep step;
   const std::optional<DoseModel>& dose;
   const Subsample& sample;
 };

@@ -19,25 +19,29 @@ Lanes trigonometric_series(const Lanes& square) {
 }
 
 // Each harmonic follows from the two before it, so a column costs a few multiplications.
-[[gnu::flatten]] void fill_sines(const Strip& scaled, Index rows, Strips& out) {
-  Strip twice_cosine, below, above, before = Strip::Zero();
+[[gnu::flatten]] void fill_spline(const Strip& variable, const Strip& scaled, const Matrix& trends, Index rows,
+                                  Strips& out) {
+  Strip twice_cosine, below, above, sines[2];
+  const Lanes *x = lanes_of(variable), *u = lanes_of(scaled);
   for_each_lanes(rows, [&](Index i) {
-    const Lanes u = lanes_of(scaled)[i], z = std::numbers::pi * (clamped(u, 0, 1) - 0.5);
+    const Lanes z = std::numbers::pi * (clamped(u[i], 0, 1) - 0.5);
     lanes_of(twice_cosine)[i] = -2 * z * trigonometric_series<2>(z * z);
-    lanes_of(out[0])[i] = trigonometric_series<1>(z * z);
-    lanes_of(below)[i] = smaller(u, Lanes{});
-    lanes_of(above)[i] = larger(u - 1, Lanes{});
+    lanes_of(sines[0])[i] = Lanes{};
+    lanes_of(sines[1])[i] = trigonometric_series<1>(z * z);
+    lanes_of(below)[i] = smaller(u[i], Lanes{});
+    lanes_of(above)[i] = larger(u[i] - 1, Lanes{});
   });
-  for (Index k = 1; k < count_of(out); ++k) {
+  for (Index k = 0; k < count_of(out); ++k) {
     const double slope = std::numbers::pi * k, last_slope = k % 2 ? -slope : slope;
-    for_each_lanes(rows, [&, now = lanes_of(out[0]), to = lanes_of(out[k])](Index i) {
+    const bool plain = trends.size() == 0;
+    const double a = plain ? 0 : trends(0, k), b = plain ? 0 : trends(1, k), c = (plain ? 0 : trends(2, k)) - (k == 0);
+    Lanes *to = lanes_of(out[k]), *now = lanes_of(sines[k % 2]), *other = lanes_of(sines[1 - k % 2]);
+    for_each_lanes(rows, [=, &below, &above, &twice_cosine](Index i) {
       const Lanes sine = now[i];
-      to[i] = sine + slope * lanes_of(below)[i] + last_slope * lanes_of(above)[i];
-      now[i] = lanes_of(twice_cosine)[i] * sine - lanes_of(before)[i];
-      lanes_of(before)[i] = sine;
+      to[i] = sine - a + slope * lanes_of(below)[i] + last_slope * lanes_of(above)[i] - b * x[i] - c * u[i];
+      if (k > 0) other[i] = lanes_of(twice_cosine)[i] * sine - other[i];
     });
   }
-  out[0] = scaled;
 }
 
 // How many of each feature's columns the terms need, also by way of later features.
@@ -74,24 +78,25 @@ Indices columns_needed(const Features& features, const Terms& terms) {
 
 [[gnu::flatten]] void Feature::evaluate(const Strip& variable, Index rows, Strips& out) const {
   const Lanes* x = lanes_of(variable);
-  Strip scaled = variable;
   if (kind == FeatureKind::kIndex) return void(out[0] = variable);
-  if (kind == FeatureKind::kSpline) scale.apply(variable, scaled, rows), fill_sines(scaled, rows, out);
+  if (kind == FeatureKind::kSpline) {
+    Strip scaled;
+    scale.apply(variable, scaled, rows);
+    return fill_spline(variable, scaled, trends, rows, out);
+  }
   for (Index k = 0; k < count_of(out); ++k) {
     Lanes* to = lanes_of(out[k]);
     if (kind == FeatureKind::kRamps) {
       for_each_lanes(rows, [=, low = values[k], inverse = 1 / (values[k + 1] - values[k])](Index i) {
         to[i] = clamped((x[i] - low) * inverse, 0, 1);
       });
-    } else if (kind != FeatureKind::kSpline) {
+    } else {
       for_each_lanes(rows, [=, at = values[k]](Index i) {
         to[i] = larger(x[i] - at, at - x[i]) < kSameValue ? all_lanes(1) : Lanes{};
       });
     }
     if (trends.size() == 0) continue;
-    for_each_lanes(rows, [=, a = trends(0, k), b = trends(1, k), c = trends(2, k), u = lanes_of(scaled)](Index i) {
-      to[i] -= a + b * x[i] + c * u[i];
-    });
+    for_each_lanes(rows, [=, a = trends(0, k), b = trends(1, k)](Index i) { to[i] -= a + b * x[i]; });
   }
 }
 

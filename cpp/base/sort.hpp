@@ -16,6 +16,7 @@ struct SortKey {
 
 // The positions of the keys, in rising order. Equal keys keep theirs.
 Indices order_of(const std::vector<SortKey>& keys);
+Indices order_of(const Array& values);
 
 // A stable sort by rising key(item). Unlike the standard library's, it is compiled once for all types.
 template <class T>

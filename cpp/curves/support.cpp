@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include "base/lists.hpp"
+#include "base/sort.hpp"
 
 namespace cldrf {
 namespace {
@@ -19,8 +20,8 @@ struct Ranked {
   Indices order;
   std::vector<double> values, shares;
 
-  Ranked(const Array& unsorted, const Array& weights) : order(up_to(unsorted.size())) {
-    std::ranges::stable_sort(order, {}, [&](Index row) { return unsorted[row]; });
+  Ranked(const Array& unsorted, const Array& weights) : order(order_of(unsorted)) {
+    values.reserve(order.size()), shares.reserve(order.size());
     const double total = weights.sum();
     for (double share = 0; const Index row : order)
       values.push_back(unsorted[row]), shares.push_back(share += weights[row] / total);

@@ -177,15 +177,18 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   }
   const Index harmonics = std::clamp<Index>(tune("covsize", 2) * std::pow(rows, 0.25), 3, 24);
 
+  std::vector<Basis> bend_of(count);
   for (const Index c : choose(bending, kBends, bends_)) {
     squares_.first.push_back(candidates[c].observed->power(2));
-    bends_.first.push_back(candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features));
+    bend_of[c] = candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features);
+ bends_.first.push_back(bend_of[c]);
   }
   squares_.selection = bends_.selection;
   for (const Index c : choose(modifying, kModifiers, modifiers_)) modifiers_.first.push_back(candidates[c].line);
   for (Index c = 0; c < count; ++c) modifying[c] = width(c) > 4 ? -1 : relevance[c];
   for (const Index c : choose(modifying, kCurvedModifiers, curved_modifiers_)) {
     curved_modifiers_.first.push_back(candidates[c].line);
+    if (!bend_of[c].factors.empty()) bent_modifiers_.first.push_back(bend_of[c]);
   }
   curved_modifiers_.selection = 1;
 
@@ -258,6 +261,7 @@ void CovariateBlocks::add_modifiers(const Basis& line, const Basis& bends, Penal
   };
   add(BlockKind::kModifier, with(line, modifiers_), fit);
   add(BlockKind::kCurvedModifier, with(bends, curved_modifiers_), fit);
+  if (tune("bent", 1)) add(BlockKind::kBentModifier, with(line, bent_modifiers_), fit);
 }
 
 }  // namespace cldrf

@@ -26,7 +26,7 @@ class CovariateBlocks {
 
   void add(BlockKind kind, const Screened& screened, PenalisedFit& fit) const;
 
-  Screened squares_, bends_, products_, surfaces_, modifiers_, curved_modifiers_;
+  Screened squares_, bends_, products_, surfaces_, modifiers_, curved_modifiers_, bent_modifiers_;
 };
 
 }  // namespace cldrf

@@ -1,5 +1,6 @@
 #include "smoothing/dose.hpp"
 
+#include "base/sort.hpp"
 #include "smoothing/tune.hpp"
 
 namespace cldrf {
@@ -12,6 +13,7 @@ constexpr double kLeastMassAtEnd = 0.02, kMassOverNeighbour = 3;
 constexpr double kLeastSharingRows = 5, kLeastSharingShare = 0.003;
 constexpr Index kMostSharedDoses = 100;
 const double kDoseRankShare = tune("doserank", 0.75), kCoarseRankShare = tune("coarserank", 0.5);
+constexpr double kTaperTail = 0.01;
 const double kTaperReach = tune("reach", 0.25);  // in ranges of the supported doses
 
 std::vector<double> masses_at_ends(const Distribution& doses, double row) {
@@ -23,6 +25,11 @@ std::vector<double> masses_at_ends(const Distribution& doses, double row) {
       masses.push_back(doses.values()[end]);
   }
   return masses;
+}
+
+Taper taper_for(const Distribution& doses) {
+  const double low = doses.quantile(kTaperTail), high = doses.quantile(1 - kTaperTail);
+  return {low, high, high > low ? 1 / (kTaperReach * (high - low)) : 0};
 }
 
 std::vector<double> shared_doses(const Array& doses) {
@@ -42,6 +49,7 @@ std::vector<double> shared_doses(const Array& doses) {
 DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features) {
   Observed dose({kDose}, doses, weights);
   line = dose.power(1);
+  taper = taper_for(dose.distribution());
   if (dose.distinct() > kFewDoses) {
     std::vector<double> masses = masses_at_ends(dose.distribution(), weights.square().sum() / weights.sum()),
                         shared = shared_doses(doses);
@@ -49,6 +57,7 @@ DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Fe
     jumps_ = dose.indicators(FeatureKind::kJumps, masses, features);
     random_levels_ = dose.indicators(FeatureKind::kRandomLevels, shared, features);
     dose.ignore(masses);
+    tied = dose.distinct() < doses.size();
 
     const Index size = std::clamp<Index>(tune("dosesize", 1) * std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
     by_rank_ = dose.spline(size, kDoseRankShare, false, features);
@@ -69,9 +78,13 @@ void DoseBlocks::add_to(PenalisedFit& fit) const {
   add_block(BlockKind::kSharedDoses, product_of(random_levels_), fit);
 }
 
-Taper taper_for(const Distribution& doses) {
-  const double low = doses.quantile(tune("taper", 0.01)), high = doses.quantile(1 - tune("taper", 0.01));
-  return {low, high, high > low ? 1 / (kTaperReach * (high - low)) : 0};
+double design_effect_of_ties(const Array& doses, const Array& residuals) {
+  double squares = 0, total = 0, dose = 0;
+  for (const Index row : order_of(doses)) {
+    if (std::exchange(dose, doses[row]) != doses[row]) squares += square(std::exchange(total, 0));
+    total += residuals[row];
+  }
+  return std::max((squares + square(total)) / (residuals.square().sum() + 1e-200), 1.0);
 }
 
 }  // namespace cldrf

@@ -15,12 +15,15 @@ class DoseBlocks {
 
   // For products with other variables: the centred dose, and a few of its bends.
   Basis line, coarse;
+  Taper taper;
+  bool tied = false;  // whether rows share doses that have no level of their own, as families do
 
  private:
   Basis jumps_, random_levels_, by_rank_;
   std::vector<Basis> by_value_;
 };
 
-Taper taper_for(const Distribution& doses);
+// By how much the residuals of rows with the same dose raise the variance of their total.
+double design_effect_of_ties(const Array& doses, const Array& residuals);
 
 }  // namespace cldrf

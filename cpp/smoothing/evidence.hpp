@@ -16,6 +16,7 @@ struct Priors {
     double least_gain = 0;  // keeps a block's variance off zero, where intervals would be too short
 
     double margin = 1;  // intervals allow for this many times the variance, as it is only estimated
+    double design_effect = 1;  // of noise that its columns see in several rows at once
   };
   struct Block {
     Index family;
@@ -33,6 +34,7 @@ struct Priors {
 
   // Of a column that is not free.
   double variance(const Column& column) const;
+  const Family& family_of(const Column& column) const { return families[blocks[column.block].family]; }
 };
 
 struct Evidence {

@@ -20,6 +20,7 @@ enum class BlockKind {
   kSurface,
   kModifier,
   kCurvedModifier,
+  kBentModifier,
 
   kCount
 };

@@ -129,14 +129,17 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
   shrinkage = noise * design_effect * ridge.array() / rows_per_weight;
   for (Index j = 0; j < size; ++j)
     if (priors.columns[j].block >= 0)
-      shrinkage[j] *= priors.columns[j].noise * priors.families[priors.blocks[priors.columns[j].block].family].margin;
+      shrinkage[j] *= priors.columns[j].noise * priors.family_of(priors.columns[j]).margin;
 }
 
 // Where the noise is uneven, a column that lies in its wide part would otherwise find signal there.
 void PenalisedFit::note_local_noise(const Matrix& score_squares) {
   const double average = score_squares(0) / gram(0, 0);
-  for (Index j = 0; j < score_squares.size() && average > 0; ++j)
-    priors.columns[j].noise = std::max(score_squares(j) / (average * gram(j, j) + 1e-200), 1.0);
+  for (Index j = 0; j < score_squares.size() && average > 0; ++j) {
+    Priors::Column& column = priors.columns[j];
+    if (column.block == Priors::kFree) continue;
+    column.noise = std::max(score_squares(j) / (average * gram(j, j) + 1e-200), 1.0) * priors.family_of(column).design_effect;
+  }
 }
 
 // With a share f of the rows in the Gram matrix, variances grow by (1 / f - 1) × the start's error over the noise.

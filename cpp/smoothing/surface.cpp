@@ -113,9 +113,7 @@ class SurfaceBuilder {
     Features& features = fit_.model.features;
     std::optional<DoseBlocks> dose;
     if (!fixed) {
-      const Array doses = sample_.column(kDose);
-      dose.emplace(doses, weights_, growth_ * rows_, features);
-      fit_.taper = taper_for(Distribution(doses, weights_));
+      fit_.taper = dose.emplace(sample_.column(kDose), weights_, growth_ * rows_, features).taper;
     }
     std::optional<CovariateBlocks> covariates;
     std::optional<Factor> expected;
@@ -139,6 +137,7 @@ class SurfaceBuilder {
     if (!fit_.priors.blocks.empty()) {
       settle(fit_, sample_, dose_model_);
       select_terms(fit_, 1);
+      if (dose && dose->tied && !sample_.table.units && tune("ties", 1)) allow_for_ties();
       if (flexible && dose && tune("outcome", 1)) add_expected_outcome(*dose);
       settle(fit_, sample_, dose_model_);
       refine(fit_, sample_, dose_model_);
@@ -158,6 +157,23 @@ class SurfaceBuilder {
     const double mean = sample_.scaling.outcome.restore((weights_ * sample_.column(kOutcome)).sum() / weights_.sum());
     const double pooled = sample_.scaling.outcome.centre;  // keeps the start finite where no row has an event
     fit_.model.coefficients[0] = link_of(specification_.link, (rows_ * mean + pooled) / (rows_ + 1)).first;
+  }
+
+  void allow_for_ties() {
+    const OutcomeModel& model = fit_.model;
+    Array residuals(sample_.count());
+    Blocks blocks = sample_.blocks();
+    Block& block = blocks.block();
+    Strip predictor, mean, slope;
+    for (ModelMatrix matrix(model.features, model.terms, block); blocks.next();) {
+      if (model.uses(kGps)) apply(*dose_model_, block);
+      combine(matrix.build(), model.coefficients.data(), predictor);
+      inverse_link(model.link, predictor, mean, slope);
+      const Strip weight = block[kWeight] * fit_.taper.weight(block[kDose]);
+      blocks.store(weight * (response_of(model.link, sample_.scaling.outcome, block[kOutcome]) - mean), residuals.data());
+    }
+    const double effect = design_effect_of_ties(sample_.column(kDose), residuals);
+    for (Index family = 0; shapes_the_curve(family); ++family) fit_.priors.families[family].design_effect = effect;
   }
 
   // Standardises it. Nothing is added if it is constant.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/sort.hpp"
+
 namespace cldrf {
 namespace {
 
@@ -9,27 +11,16 @@ constexpr Index kHistogramBins = 4096;
 
 }  // namespace
 
-Distribution::Distribution(const Array& values) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::sort(sorted.begin(), sorted.end());
-  for (Index i = 0; i < count_of(sorted); ++i) {
-    if (i + 1 < count_of(sorted) && sorted[i + 1] == sorted[i]) continue;
-    values_.push_back(sorted[i]);
-    cumulative_.push_back(static_cast<double>(i + 1));
+Distribution::Distribution(const Array& values, const Array& weights) {
+  values_.reserve(values.size()), cumulative_.reserve(values.size());
+  for (double total = 0; const Index row : order_of(values)) {
+    if (!(weights[row] > 0)) continue;
+    if (values_.empty() || values[row] != values_.back()) values_.push_back(values[row]), cumulative_.emplace_back();
+    cumulative_.back() = total += weights[row];
   }
 }
 
-Distribution::Distribution(const Array& values, const Array& weights) {
-  std::vector<std::pair<double, double>> sorted(values.size());
-  for (Index i = 0; i < values.size(); ++i) sorted[i] = {values[i], weights[i]};
-  std::ranges::sort(sorted, {}, &std::pair<double, double>::first);
-  double total = 0;
-  for (const auto& [value, weight] : sorted) {
-    if (!(weight > 0)) continue;
-    if (values_.empty() || value != values_.back()) values_.push_back(value), cumulative_.emplace_back();
-    cumulative_.back() = total += weight;
-  }
-}
+Distribution::Distribution(const Array& values) : Distribution(values, Array::Ones(values.size())) {}
 
 Distribution::Distribution(const Matrix& histogram) {
   double total = 0;

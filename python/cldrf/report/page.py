@@ -44,7 +44,7 @@ def write_report(subject: Subject, path: str | os.PathLike[str], baselines: Any,
         _add_model(curves, subject, context, kinds)
     figures = {kind: _image(subject, kind, options) for kind, options in kinds.items()}
     template = _TEMPLATES.get_template("report.html" if isinstance(curves, Model) else "weights.html")
-    page = template.render(context, figures=figures)
+    page = template.render(context, figures=figures) + "\n"  # Jinja drops the last newline, and R warns without it
     with replacing(path) as temporary:
         temporary.write_text(page, encoding="utf-8", errors="replace")
 

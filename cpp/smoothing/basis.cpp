@@ -1,16 +1,14 @@
 #include "smoothing/basis.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "smoothing/tune.hpp"
 
 namespace cldrf {
 namespace {
 
 constexpr Index kRankSteps = 13;
-const double kStepWidth = tune("stepwidth", 3.7);  // in the gaps between their centres
-constexpr double kCommonShare = 0.05;              // no value counts for more in placing them
-const double kTail = tune("tail", 0.005);          // beyond it a spline is straight
-const double kScaleShape = tune("scaleshape", 1);  // of the rank scale itself, beside the first sine
+constexpr double kStepWidth = 3.7;     // in the gaps between their centres
+constexpr double kCommonShare = 0.05;  // no value counts for more in placing them
+constexpr double kTail = 0.005;        // beyond it a spline is straight
 
 Strip strip_of(const Array& values, Index first, double padding) {
   const Index count = std::min(kBlockRows, values.size() - first);
@@ -111,8 +109,8 @@ Basis Observed::spline(Index size, double rank_share, bool whole, Features& feat
   if (size < 1) return {};
   Feature feature{.kind = FeatureKind::kSpline, .scale = rank_scale(distribution_, rank_share)};
   feature.trends = trends_of(feature, size + 1, whole);
-  std::vector<double> shapes{kScaleShape};
-  for (Index k = 1; k <= size; ++k) shapes.push_back(std::pow(k, -tune("decay", 4)));
+  std::vector<double> shapes{1};  // the scale itself counts as a first harmonic
+  for (Index k = 1; k <= size; ++k) shapes.push_back(shape_of_harmonic(k));
   Basis basis = added(std::move(feature), std::move(shapes), features);
   if (rank_share == 0 && !whole) basis.factors.erase(basis.factors.begin()), basis.shapes.erase(basis.shapes.begin());
   return basis;

@@ -5,6 +5,9 @@
 
 namespace cldrf {
 
+// A penalty on curvature gives each harmonic this prior variance, beside the first.
+inline double shape_of_harmonic(double k) { return 1 / square(k * k); }
+
 // Columns in one variable, with the prior variance of each beside the others'.
 struct Basis {
   std::vector<Factor> factors;

@@ -2,7 +2,6 @@
 
 #include <map>
 #include "algebra/least_squares.hpp"
-#include "smoothing/tune.hpp"
 #include "terms/vocabulary.hpp"
 
 namespace cldrf {
@@ -13,12 +12,12 @@ struct Room {
   Index most;
   double rows_each;
 };
-const Room kBends{25, 15}, kProducts{45, 25}, kSurfaces{Index(tune("surfaces", 6)), 80}, kModifiers{30, 15},
-    kCurvedModifiers{Index(tune("curved", 8)), 50};
+constexpr Room kBends{25, 15}, kProducts{45, 25}, kSurfaces{6, 80}, kModifiers{30, 15}, kCurvedModifiers{8, 50};
 constexpr Index kMostPaired = 30;     // covariates
+constexpr Index kMostProducts = 300;  // with those that wait
 constexpr Index kWidestProduct = 12;  // columns
 constexpr Index kPlacingRows = 4000;  // enough to place a basis
-const double kCovariateRankShare = tune("covrank", 0.5), kMarginRankShare = tune("marginrank", 0.8);
+constexpr double kCovariateRankShare = 0.5, kMarginRankShare = 0.8;
 
 // A covariate, or all levels of a category.
 struct Candidate {
@@ -134,7 +133,7 @@ Indices best_of(const std::vector<double>& merits, Index most, double& selection
   Indices order = up_to(count_of(merits));
   std::erase_if(order, [&](Index i) { return merits[i] < 0; });
   if (count_of(order) <= most) return order;
-  selection = 1 + tune("selection", 1.5) * std::log(count_of(order) / std::max<double>(most, 1));
+  selection = 1 + 1.5 * std::log(count_of(order) / std::max<double>(most, 1));
   std::ranges::stable_sort(order, std::greater(), [&](Index i) { return merits[i]; });
   order.resize(most);
   return order;
@@ -175,13 +174,13 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
     modifying.push_back(of_outcome.col(1).segment(at, width(c)).mean());
     relevance.push_back(std::max({bending[c], modifying[c], scores.main_effect(candidates[c].line.factors[0].slot)}));
   }
-  const Index harmonics = std::clamp<Index>(tune("covsize", 2) * std::pow(rows, 0.25), 3, 24);
+  const Index harmonics = std::clamp<Index>(2 * std::pow(rows, 0.25), 3, 24);
 
   std::vector<Basis> bend_of(count);
   for (const Index c : choose(bending, kBends, bends_)) {
     squares_.first.push_back(candidates[c].observed->power(2));
     bend_of[c] = candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features);
- bends_.first.push_back(bend_of[c]);
+    bends_.first.push_back(bend_of[c]);
   }
   squares_.selection = bends_.selection;
   for (const Index c : choose(modifying, kModifiers, modifiers_)) modifiers_.first.push_back(candidates[c].line);
@@ -214,8 +213,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   }
   Indices products = choose(straight, kProducts, products_);
   const Index started = count_of(products);
-  for (const Index pair : best_of(straight, std::min<Index>(tune("waiting", 300), rows / 4), unused))
-    include(pair, products);
+  for (const Index pair : best_of(straight, std::min<Index>(kMostProducts, rows / 4), unused)) include(pair, products);
   products_.waiting = count_of(products) - started;
   for (const Index pair : products) {
     products_.first.push_back(candidates[listed[pair][0]].line);
@@ -225,8 +223,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   const auto margin = [&](Index c) {
     if (!candidates[c].observed) return candidates[c].line;
     if (!margins.contains(c))
-      margins[c] =
-          candidates[c].observed->spline(tune("marginsize", 0.6) * harmonics + 0.5, kMarginRankShare, true, features);
+      margins[c] = candidates[c].observed->spline(std::lround(0.6 * harmonics), kMarginRankShare, true, features);
     return margins[c];
   };
   for (const Index pair : choose(curved, kSurfaces, surfaces_)) {
@@ -235,8 +232,8 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   }
 }
 
-void CovariateBlocks::add(BlockKind kind, const Screened& screened, PenalisedFit& fit) const {
-  fit.priors.families[static_cast<Index>(kind)].selection = screened.selection;
+void CovariateBlocks::add(BlockKind kind, const Screened& screened, PenalisedModel& fit) const {
+  fit.priors.families[static_cast<Index>(kind)].caution = screened.selection;
   for (Index i = 0; i < count_of(screened.first); ++i) {
     const Basis& first = screened.first[i];
     const bool smooth = kind == BlockKind::kSurface && first.shapes.back() < 1 && screened.second[i].shapes.back() < 1;
@@ -248,20 +245,20 @@ void CovariateBlocks::add(BlockKind kind, const Screened& screened, PenalisedFit
   }
 }
 
-void CovariateBlocks::add_effects(PenalisedFit& fit) const {
+void CovariateBlocks::add_effects(PenalisedModel& fit) const {
   add(BlockKind::kSquare, squares_, fit);
   add(BlockKind::kBend, bends_, fit);
   add(BlockKind::kProduct, products_, fit);
   add(BlockKind::kSurface, surfaces_, fit);
 }
 
-void CovariateBlocks::add_modifiers(const Basis& line, const Basis& bends, PenalisedFit& fit) const {
+void CovariateBlocks::add_modifiers(const Basis& line, const Basis& bends, PenalisedModel& fit) const {
   const auto with = [](const Basis& dose, const Screened& covariates) {
     return Screened{std::vector(covariates.first.size(), dose), covariates.first, covariates.selection};
   };
   add(BlockKind::kModifier, with(line, modifiers_), fit);
   add(BlockKind::kCurvedModifier, with(bends, curved_modifiers_), fit);
-  if (tune("bent", 1)) add(BlockKind::kBentModifier, with(line, bent_modifiers_), fit);
+  add(BlockKind::kBentModifier, with(line, bent_modifiers_), fit);
 }
 
 }  // namespace cldrf

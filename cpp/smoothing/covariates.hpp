@@ -13,9 +13,9 @@ class CovariateBlocks {
   CovariateBlocks(const Subsample& sample, double rows, Features& features);
 
   // Squares, splines, products and surfaces.
-  void add_effects(PenalisedFit& fit) const;
+  void add_effects(PenalisedModel& fit) const;
   // Products with the dose's `line` and with its `bends`.
-  void add_modifiers(const Basis& line, const Basis& bends, PenalisedFit& fit) const;
+  void add_modifiers(const Basis& line, const Basis& bends, PenalisedModel& fit) const;
 
  private:
   struct Screened {
@@ -24,7 +24,7 @@ class CovariateBlocks {
     Index waiting = 0;  // the last of them
   };
 
-  void add(BlockKind kind, const Screened& screened, PenalisedFit& fit) const;
+  void add(BlockKind kind, const Screened& screened, PenalisedModel& fit) const;
 
   Screened squares_, bends_, products_, surfaces_, modifiers_, curved_modifiers_, bent_modifiers_;
 };

@@ -1,7 +1,6 @@
 #include "smoothing/dose.hpp"
 
 #include "base/sort.hpp"
-#include "smoothing/tune.hpp"
 
 namespace cldrf {
 namespace {
@@ -12,9 +11,9 @@ constexpr double kLeastMassAtEnd = 0.02, kMassOverNeighbour = 3;
 // A shared dose has this many rows and this share of them.
 constexpr double kLeastSharingRows = 5, kLeastSharingShare = 0.003;
 constexpr Index kMostSharedDoses = 100;
-const double kDoseRankShare = tune("doserank", 0.75), kCoarseRankShare = tune("coarserank", 0.5);
+constexpr double kDoseRankShare = 0.75, kCoarseRankShare = 0.5;
 constexpr double kTaperTail = 0.01;
-const double kTaperReach = tune("reach", 0.25);  // in ranges of the supported doses
+constexpr double kTaperReach = 0.25;  // in ranges of the supported doses
 
 std::vector<double> masses_at_ends(const Distribution& doses, double row) {
   std::vector<double> masses;
@@ -59,11 +58,10 @@ DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Fe
     dose.ignore(masses);
     tied = dose.distinct() < doses.size();
 
-    const Index size = std::clamp<Index>(tune("dosesize", 1) * std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
+    const Index size = std::clamp<Index>(std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
     by_rank_ = dose.spline(size, kDoseRankShare, false, features);
-    by_value_ = {dose.power(2), dose.spline(tune("ownsize", 0.7) * size, 0, false, features)};
-    if (tune("cube", 1)) by_value_.push_back(dose.power(3));
-    coarse = dose.spline(std::max<Index>(tune("coarsesize", 0.3) * size, 3), kCoarseRankShare, false, features);
+    by_value_ = {dose.power(2), dose.spline(0.7 * size, 0, false, features), dose.power(3)};
+    coarse = dose.spline(std::max<Index>(0.3 * size, 3), kCoarseRankShare, false, features);
     for (const Factor& jump : jumps_.factors)
       coarse.factors.insert(coarse.factors.begin(), jump), coarse.shapes.insert(coarse.shapes.begin(), 1);
   } else {
@@ -71,7 +69,7 @@ DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Fe
   }
 }
 
-void DoseBlocks::add_to(PenalisedFit& fit) const {
+void DoseBlocks::add_to(PenalisedModel& fit) const {
   for (const Factor& jump : jumps_.factors) fit.add_free({jump});
   add_block(BlockKind::kRankBend, product_of(by_rank_), fit);
   for (const Basis& basis : by_value_) add_block(BlockKind::kDoseBend, product_of(basis), fit);

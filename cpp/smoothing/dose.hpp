@@ -11,7 +11,7 @@ class DoseBlocks {
   // `rows` is the effective number of the rows that will be fitted, of which these may be a sample.
   DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features);
 
-  void add_to(PenalisedFit& fit) const;
+  void add_to(PenalisedModel& fit) const;
 
   // For products with other variables: the centred dose, and a few of its bends.
   Basis line, coarse;

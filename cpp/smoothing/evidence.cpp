@@ -1,17 +1,17 @@
 #include "smoothing/evidence.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "smoothing/tune.hpp"
 
 namespace cldrf {
 namespace {
 
 // A block leaves its family's variance only on this much more evidence, so that chance singles out few.
-const double kSparsity = tune("sparsity", 2);
-const double kNegligible = tune("negligible", 0.02);  // a column's prior variance, over that of its estimate
+constexpr double kSparsity = 2;
+constexpr double kNegligible = 0.02;  // a column's prior variance, over that of its estimate
 constexpr double kMostVariance = 1e7, kLeastVariance = 1e-14;
-constexpr double kLongestStep = 3;              // in the log of a variance
-const double kSettled = tune("settled", 0.02);  // the gain in log-likelihood that all steps together promise
+constexpr double kLongestStride = 8;  // in plain steps
+constexpr double kLongestStep = 3;    // in the log of a variance
+constexpr double kSettled = 0.02;     // the gain in log-likelihood that all steps together promise
 
 // The penalised columns and the response, once the free columns are regressed out.
 struct Reduced {
@@ -22,8 +22,7 @@ struct Reduced {
 
 Reduced reduced(const Matrix& gram, double rows, const Priors& priors) {
   Indices free, rest;
-  for (Index j = 0; j < count_of(priors.columns); ++j)
-    (priors.columns[j].block == Priors::kFree ? free : rest).push_back(j);
+  for (Index j = 0; j < count_of(priors.columns); ++j) (priors.columns[j].is_free() ? free : rest).push_back(j);
   rest.push_back(gram.rows() - 1);
   const Cholesky factor(submatrix(gram, free));
   Matrix cross(count_of(rest), count_of(free));
@@ -77,8 +76,7 @@ class Stride {
   double step(double gain, double cost, double& variance) {
     if (variance == 0) return 0;
     const double move = std::log((gain + 1e-200) / (cost + 1e-200)), before = variance;
-    length_ =
-        move * last_ > 0 ? std::min(length_ * tune("lengthen", 1.5), tune("longest", 8)) : std::max(length_ / 3, 1.0);
+    length_ = move * last_ > 0 ? std::min(length_ * 1.5, kLongestStride) : std::max(length_ / 3, 1.0);
     last_ = move;
     variance = std::clamp(variance * std::exp(std::clamp(length_ * move, -kLongestStep, kLongestStep)), kLeastVariance,
                           kMostVariance);
@@ -96,38 +94,41 @@ double Priors::variance(const Column& column) const {
   return column.shape * (block.variance + families[block.family].variance);
 }
 
-Evidence maximise_evidence(const Matrix& gram, double rows, std::optional<double> noise, Index steps, Priors& priors) {
+Vector Priors::precisions() const {
+  Vector precisions(count_of(columns));
+  for (Index j = 0; j < precisions.size(); ++j) precisions[j] = columns[j].is_free() ? 0 : 1 / variance(columns[j]);
+  return precisions;
+}
+
+double maximise_evidence(const Matrix& gram, double rows, std::optional<double> noise, Index steps, Priors& priors) {
   const Reduced part = reduced(gram, rows, priors);
   const Index size = count_of(part.columns), blocks = count_of(priors.blocks), families = count_of(priors.families);
   const double least_squares = 1e-13 * gram(gram.rows() - 1, gram.rows() - 1) + 1e-100;
-  Evidence evidence{0, Vector::Zero(gram.rows() - 1)};
-  for (Index j = 0; j < size; ++j) evidence.information[part.columns[j]] = part.gram(j, j);
+  for (Index j = 0; j < size; ++j) priors.columns[part.columns[j]].information = part.gram(j, j);
 
   std::vector<Stride> strides(blocks + families);
   Vector variances(size);
   for (Index step = 0;; ++step) {
     for (Index j = 0; j < size; ++j) variances[j] = priors.variance(priors.columns[part.columns[j]]);
     const Balance balance = balance_at(part, variances, noise, least_squares);
-    evidence.noise = balance.noise;
-    if (step == steps) return evidence;
+    if (step == steps) return balance.noise;
 
     Vector gain = Vector::Zero(blocks + families), cost = gain;
     for (Index j = 0; j < size; ++j) {
-      const auto [block, shape, local_noise] = priors.columns[part.columns[j]];
-      for (const Index at : {block, blocks + priors.blocks[block].family})
-        gain[at] += shape * balance.gain[j] / local_noise, cost[at] += shape * balance.cost[j];
+      const Priors::Column& column = priors.columns[part.columns[j]];
+      for (const Index at : {column.block, blocks + priors.blocks[column.block].family})
+        gain[at] += column.shape * balance.gain[j] / column.noise, cost[at] += column.shape * balance.cost[j];
     }
     double promised = 0;
     for (Index b = 0; b < blocks; ++b) {
       double& variance = priors.blocks[b].variance;
       const Priors::Family& family = priors.families[priors.blocks[b].family];
-      const double caution = family.selection + (family.variance > 0 ? kSparsity : tune("alone", 0));
+      const double caution = family.caution + (family.variance > 0 ? kSparsity : 0);
       if (cost[b] > 0) promised += strides[b].step(gain[b] + family.least_gain / variance, caution * cost[b], variance);
     }
     for (Index f = 0, at = blocks; f < families; ++f, ++at)
-      promised += strides[at].step(gain[at], (priors.families[f].selection + tune("basecost", 0)) * cost[at],
-                                   priors.families[f].variance);
-    if (promised < kSettled) return evidence;
+      promised += strides[at].step(gain[at], priors.families[f].caution * cost[at], priors.families[f].variance);
+    if (promised < kSettled) return balance.noise;
   }
 }
 

@@ -1,34 +1,52 @@
 #include "smoothing/families.hpp"
 
-#include "smoothing/tune.hpp"
-
 namespace cldrf {
+namespace {
+
+// Where there is a block for each covariate, they share a variance, so that many small effects are found together.
+constexpr double kFirstShared = 0.005;
+
+struct KindRules {
+  Priors::Family family{.variance = kFirstShared};
+  double first_harmonics = 4;
+};
+
+KindRules rules_of(BlockKind kind) {
+  switch (kind) {
+    case BlockKind::kDoseBend:
+      return {{}, 5};
+    case BlockKind::kRankBend:  // starts whole, so that a narrow bump is seen
+      return {{.least_gain = 0.3, .margin = 1.5}, 100};
+    // An index is fitted to the same rows, and so can mimic the dose's own effect. Hence the caution.
+    case BlockKind::kAlongExpected:
+      return {{.caution = 3, .least_gain = 0.4, .margin = 3}};
+    case BlockKind::kAlongOutcome:
+      return {{.caution = 3}};
+    case BlockKind::kGps:
+      return {{.caution = 4}};
+    case BlockKind::kSharedDoses:
+      return {{}};
+    case BlockKind::kBend:
+      return {.first_harmonics = 5};
+    case BlockKind::kSurface:
+      return {.first_harmonics = 2};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
 
 std::vector<Priors::Family> families_of_kinds() {
-  std::vector<Priors::Family> families(static_cast<Index>(BlockKind::kCount));
-  const auto of = [&](BlockKind kind) -> Priors::Family& { return families[static_cast<Index>(kind)]; };
-  // Where there is a block for each covariate, they share a variance, so that many small effects are found together.
-  for (Index kind = static_cast<Index>(BlockKind::kSquare); kind < count_of(families); ++kind)
-    families[kind].variance = tune("base", 0.005);
-  of(BlockKind::kRankBend).least_gain = tune("kept", 0.3);
-  of(BlockKind::kDoseBend).selection = tune("dosecost", 1);
-  of(BlockKind::kAlongExpected).selection = tune("expcost", 3);
-  of(BlockKind::kAlongExpected).least_gain = tune("expkept", 0.4);
-
-  of(BlockKind::kAlongExpected).margin = tune("expmargin", 3);
-  of(BlockKind::kRankBend).margin = tune("rankmargin", 1.5);
-  of(BlockKind::kAlongOutcome).selection = tune("outcost", 3);
-  of(BlockKind::kGps).selection = tune("gpscost", 4);
+  std::vector<Priors::Family> families;
+  for (int kind = 0; kind < static_cast<int>(BlockKind::kCount); ++kind)
+    families.push_back(rules_of(static_cast<BlockKind>(kind)).family);
   return families;
 }
 
-void add_block(BlockKind kind, const Product& block, PenalisedFit& fit, bool waiting) {
-  const double harmonics = kind == BlockKind::kRankBend                               ? 100
-                           : kind == BlockKind::kBend || kind == BlockKind::kDoseBend ? tune("start1", 5)
-                           : kind == BlockKind::kSurface                              ? tune("start2", 2)
-                                                                                      : tune("start3", 4);
-  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes,
-                waiting ? 2 : std::pow(harmonics + 0.1, -tune("decay", 4)));
+void add_block(BlockKind kind, const Product& block, PenalisedModel& fit, bool waiting) {
+  const double least_share = waiting ? 2 : shape_of_harmonic(rules_of(kind).first_harmonics + 0.1);
+  fit.add_block(static_cast<Index>(kind), block.terms, block.shapes, least_share);
 }
 
 }  // namespace cldrf

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "smoothing/basis.hpp"
-#include "smoothing/fit.hpp"
+#include "smoothing/reserve.hpp"
 
 namespace cldrf {
 
@@ -18,17 +18,18 @@ enum class BlockKind {
   kBend,
   kProduct,
   kSurface,
-  kModifier,
-  kCurvedModifier,
-  kBentModifier,
-
+  kModifier,        // the dose times a covariate
+  kCurvedModifier,  // the dose's bends times a covariate
+  kBentModifier,    // the dose times a covariate's bends
   kCount
 };
+
+inline bool shapes_the_curve(Index family) { return family <= static_cast<Index>(BlockKind::kLastOfTheCurve); }
 
 // The kinds as families, before any data.
 std::vector<Priors::Family> families_of_kinds();
 
 // A block starts with its smoothest columns. The others come in as its variance calls for them.
-void add_block(BlockKind kind, const Product& block, PenalisedFit& fit, bool waiting = false);
+void add_block(BlockKind kind, const Product& block, PenalisedModel& fit, bool waiting = false);
 
 }  // namespace cldrf

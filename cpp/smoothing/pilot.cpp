@@ -1,0 +1,91 @@
+#include "smoothing/pilot.hpp"
+
+#include "smoothing/families.hpp"
+
+namespace cldrf {
+namespace {
+
+// The least strengths: of a term of the curve, of another term, and of another block if the sample is not all rows.
+constexpr double kLeastInCurve = 0.02, kLeastInCovariates = 0.1, kLeastSeenBlock = 0.3;
+constexpr double kRevivedStrength = 3;  // among all rows, for a block of the curve
+constexpr Index kMostPenalised = 400, kRefits = 2;
+constexpr double kWorthARefit = 0.1;  // the share of the terms that are new
+
+struct SurfacePass final : Pass {
+  SurfacePass(const PenalisedFit& fit, const std::optional<DoseModel>& dose, const Subsample& sample)
+      : step(fit.step(sample.table.units)), dose(dose), sample(sample) {}
+
+  Sums sum(Blocks& blocks) const override {
+    Sums sums(WorkingSums::kSums);
+    Block& block = blocks.block();
+    const bool with_gps = step.model.uses(kGps);
+    WorkingSums working(step, sample.scaling.outcome, block, sums.data());
+    for (ModelMatrix matrix(step.model.features, step.model.terms, block); blocks.next();) {
+      if (with_gps) apply(*dose, block);
+      working.add(matrix.build(), block, block[kWeight]);
+    }
+    working.finish();
+    return sums;
+  }
+  bool by_unit() const override { return step.with_units; }
+
+  WorkingStep step;
+  const std::optional<DoseModel>& dose;
+  const Subsample& sample;
+};
+
+}  // namespace
+
+void settle(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
+  for (fit.restart(false); !fit.done();) fit.update(sample.sum(SurfacePass(fit, dose, sample)).data());
+}
+
+Array combination(const Subsample& sample, const Features& features, const Terms& terms, const Vector& weights) {
+  Array values(sample.count());
+  Blocks blocks = sample.blocks();
+  Strip sum;
+  for (ModelMatrix matrix(features, terms, blocks.block()); blocks.next();) {
+    combine(matrix.build(), weights.data(), sum);
+    blocks.store(sum, values.data());
+  }
+  return values;
+}
+
+// The expected dose guards against what the covariates' terms confound, so what those leave out matters far less. A
+// block of the curve that the sample cannot detect stays, for all rows to judge.
+Index select_terms(PenalisedFit& fit, double growth) {
+  for (Index block = 0; growth > 1 && block < count_of(fit.priors.blocks); ++block) {
+    if (shapes_the_curve(fit.priors.blocks[block].family)) fit.revive(block, kRevivedStrength / growth);
+  }
+  const auto merit = [&](Index family, double strength, double greatest_in_block) -> double {
+    if (shapes_the_curve(family)) return growth * strength / kLeastInCurve;
+    return growth > 1 && greatest_in_block < kLeastSeenBlock ? 0 : std::sqrt(growth) * strength / kLeastInCovariates;
+  };
+  return fit.select(merit, kMostPenalised);
+}
+
+void refine(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
+  for (Index refit = 0; refit < kRefits; ++refit) {
+    const Index entered = select_terms(fit, 1);
+    if (entered <= kWorthARefit * count_of(fit.model.terms)) return;
+    settle(fit, sample, dose);
+  }
+}
+
+Array weighted_residuals(const PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
+  const OutcomeModel& model = fit.model;
+  Array residuals(sample.count());
+  Blocks blocks = sample.blocks();
+  Block& block = blocks.block();
+  Strip predictor, mean, slope;
+  for (ModelMatrix matrix(model.features, model.terms, block); blocks.next();) {
+    if (model.uses(kGps)) apply(*dose, block);
+    combine(matrix.build(), model.coefficients.data(), predictor);
+    inverse_link(model.link, predictor, mean, slope);
+    const Strip residual = response_of(model.link, sample.scaling.outcome, block[kOutcome]) - mean;
+    blocks.store(block[kWeight] * fit.taper.weight(block[kDose]) * residual, residuals.data());
+  }
+  return residuals;
+}
+
+}  // namespace cldrf

@@ -19,7 +19,7 @@ test: $(VENV)/.tested $(R_ENV)/.built
 dist: $(VENV)/.packaged
 	CLDRF_LEVELS=all $(BIN)/uv build --python $(BIN)/python
 
-# Every Python compiles the core anew, so it is built cheaply. BUILD= builds it as shipped, and ONLY picks tests by name.
+# Each install compiles the core anew, so it is built cheaply. BUILD= builds it as shipped, and ONLY picks tests by name.
 BUILD ?= SKBUILD_CMAKE_BUILD_TYPE=None CXXFLAGS="$(CXXFLAGS) -O1 -DNDEBUG"
 release-check: $(VENV)/.tested $(VENV)/.packaged $(R_ENV)/.built
 	$(BUILD) $(BIN)/pytest release/test_release.py -v -k "$(ONLY)"
@@ -81,8 +81,8 @@ clean:
 # Named after pip, because a venv that fails for want of it leaves its python behind.
 # Inside R, Debian's Python looks for an editable install only under the name dist-packages.
 $(BIN)/pip:
-	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit( \
-		'cldrf needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.13')"
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 15) or sys.exit( \
+		'cldrf needs Python 3.15 or later. Name one, as in: make demo PYTHON=python3.15')"
 	$(PYTHON) -m venv $(VENV)
 	cd $(VENV)/lib/python3* && ln -sfn site-packages dist-packages
 

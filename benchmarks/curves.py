@@ -23,7 +23,8 @@ MGCV = """function(y, t, x, doses) {
   rows <- data.frame(y, t, x)
   size <- sapply(rows, function(values) length(unique(values[seq_len(min(length(values), 1e4))])))
   terms <- sapply(names(rows)[-(1:2)], function(name) {
-    if (size[name] < 10) sprintf("%s * t", name) else sprintf("s(%s, bs = 'cr') + ti(t, %s, k = %d)", name, name, min(size["t"], 5))
+    if (size[name] < 10) sprintf("%s * t", name)
+    else sprintf("s(%s, bs = 'cr') + ti(t, %s, k = %d)", name, name, min(size["t"], 5))
   })
   formula <- reformulate(c(sprintf("s(t, bs = 'cr', k = %d)", min(size["t"], 10)), terms), "y")
   family <- if (all(y %in% 0:1)) binomial() else gaussian()

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.stats import poisson
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 
 @dataclass(frozen=True)

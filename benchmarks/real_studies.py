@@ -36,13 +36,13 @@ class Study:
         values = self.data.iloc[:, column].to_numpy(float)
         return values - design @ np.linalg.lstsq(design, values, rcond=None)[0]
 
-    def with_outcome(self, outcome: Any) -> "Study":
+    def with_outcome(self, outcome: Any) -> Study:
         return Study(self.name, self.data.assign(**{self.data.columns[0]: outcome}))
 
-    def shuffled(self, rng: np.random.Generator) -> "Study":
+    def shuffled(self, rng: np.random.Generator) -> Study:
         return self.with_outcome(rng.permutation(self.data.iloc[:, 0]))
 
-    def planted(self, rng: np.random.Generator) -> tuple["Study", Any]:
+    def planted(self, rng: np.random.Generator) -> tuple[Study, Any]:
         """A hidden 40% of the rows lie three residual deviations higher, and three more for each of the dose's."""
         outcome, dose = self.data.iloc[:, 0], self.data.iloc[:, 1]
         hidden = rng.random(len(dose)) < 0.4

@@ -27,7 +27,7 @@ def startup_seconds(repeats: int = 15) -> dict[str, float]:
             return time.perf_counter() - start
 
         rounds = [[once(arguments) for arguments in COMMANDS.values()] for _ in range(repeats)]
-    return dict(zip(COMMANDS, map(min, *rounds), strict=True))
+    return dict(zip(COMMANDS, map(min, *rounds, strict=True), strict=True))
 
 
 def main() -> None:

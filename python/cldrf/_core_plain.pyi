@@ -1,7 +1,7 @@
 """The compiled core. Every vector level has this interface."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,8 @@ from cldrf import records
 from cldrf.core.arrays import Arrays, Source
 from cldrf.records import binary, independence
 
-_Floats: TypeAlias = NDArray[np.float64]
-_Progress: TypeAlias = Callable[[str], None] | None
+type _Floats = NDArray[np.float64]
+type _Progress = Callable[[str], None] | None
 
 SLOTS: dict[str, int]
 SUBSAMPLE_ROWS: int

@@ -1,14 +1,10 @@
 """The models of the dose given the covariates, and the doses that each can describe."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cldrf.errors import InputError
-
-if TYPE_CHECKING:
-    from cldrf.data.sample import Floats
+lazy from cldrf.data.sample import Floats
 
 _LEAST_RELATIVE_DOSE = 1e-13  # once the dose is centred, less than this share of its mean is lost in rounding
 

@@ -1,7 +1,5 @@
 """`groups=` as an earlier fit, whose memberships weight the rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -88,5 +86,5 @@ def _same(sample: Sample, arrays: Arrays) -> bool:
         return [rows.outcome, rows.dose, rows.weights, *(part for c in rows.covariates for part in (c.values, c.level))]
 
     return len(sample.covariates) == len(arrays.covariates) and all(
-        map(np.array_equal, numbers(sample), numbers(arrays))
+        map(np.array_equal, numbers(sample), numbers(arrays), strict=True)
     )

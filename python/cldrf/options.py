@@ -1,7 +1,5 @@
 """The user's options, checked and put in the core's terms."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Collection, Iterable, Sequence
@@ -23,7 +21,7 @@ from cldrf.limits import check_clusters
 from cldrf.records import Adjustment, Family, Limits, Link, Options
 from cldrf.terms import TERMS
 
-Clusters = str | int | Iterable[int]
+type Clusters = str | int | Iterable[int]
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def family_of(dose_model: object) -> Family:
 
 def link_of(link: object) -> Link:
     """With "auto", the link until the outcome has been seen."""
-    return cast(Link, one_of("link", link, ["auto", *get_args(Link)]).replace("auto", "identity"))
+    return cast(Link, one_of("link", link, ["auto", *get_args(Link.__value__)]).replace("auto", "identity"))
 
 
 def adjustment_of(adjust: object, paper: bool) -> Adjustment:

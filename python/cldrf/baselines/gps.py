@@ -1,7 +1,5 @@
 """Hirano and Imbens (2004), "The propensity score with continuous treatments"."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

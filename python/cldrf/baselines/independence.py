@@ -1,7 +1,5 @@
 """Huling, Greifer and Chen, "Independence weights for causal inference with continuous treatments"."""
 
-from __future__ import annotations
-
 import math
 from numbers import Real
 from typing import Any

@@ -1,13 +1,12 @@
 """What `cldrf.independence_weights` returns."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
+lazy import pandas as pd
 
 from cldrf.baselines.strata import of_groups
 from cldrf.data.sample import Floats
@@ -17,9 +16,7 @@ from cldrf.fitted import Fit
 from cldrf.result import Handle
 from cldrf.result.tables import Columns, by_cluster
 from cldrf.weighting import LocalCurves, Stratum, text
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from cldrf.saving import save_curves
 
 
 class IndependenceWeights(Fit):
@@ -74,8 +71,6 @@ class IndependenceWeights(Fit):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the curves as a table over the supported doses, without any row of the data, for `cldrf.load`."""
-        from cldrf.saving import save_curves
-
         save_curves(self._curves.tabulated(), path)
 
     @property
@@ -104,7 +99,7 @@ class IndependenceWeights(Fit):
         handle = Handle.read(curves, data)
         strata = of_groups(handle, curves.schema, curves.groups) if handle.arrays.rows == curves.n_rows else []
         solved = [stratum.solved(curves.penalty, curves.span, curves.settings.seed) for stratum in strata]
-        if not (solved and all(map(self._has_curve, solved, range(curves.n_clusters)))):
+        if not (solved and all(map(self._has_curve, solved, range(curves.n_clusters), strict=True))):
             raise InputError("data is not the table that these weights were found for. Give that one, or fit again.")
         clusters = [replace(cluster, source=stratum) for cluster, stratum in zip(curves.clusters, solved, strict=True)]
         return IndependenceWeights(replace(curves, clusters=clusters), handle)

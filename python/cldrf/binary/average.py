@@ -1,7 +1,5 @@
 """The average effect of a yes/no treatment, by regression, inverse weighting or both."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any

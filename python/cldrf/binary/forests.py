@@ -3,13 +3,12 @@
 The rows are halved many times over. Each half grows a tree for each quantity, which predicts the other half.
 """
 
-from __future__ import annotations
-
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from sklearn.tree import DecisionTreeRegressor
 
 from cldrf.binary.study import Study
 from cldrf.data.sample import Floats, Mask
@@ -33,8 +32,6 @@ class _Target:
     with_trend: bool
 
     def predict(self, seen: Mask, unseen: Mask, weights: Floats, seed: int) -> Floats:
-        from sklearn.tree import DecisionTreeRegressor
-
         x, y, weights, new = self.features[seen], self.values[seen], weights[seen], self.features[unseen]
         fitted, predicted = _trend(x, y, weights, new) if self.with_trend else (0, 0)
         scale = np.std(y - fitted) or 1.0  # a tree takes a small variance for none
@@ -59,7 +56,7 @@ def cross_fit(
                     row[used & ~own] = target.predict(seen, used & ~own, weights, int(random.integers(2**31)))
         return predicted
 
-    halvings = np.clip(_HALVED_ROWS // used.sum(), _LEAST_HALVINGS, _MOST_HALVINGS)
+    halvings = int(np.clip(_HALVED_ROWS // used.sum(), _LEAST_HALVINGS, _MOST_HALVINGS))
     sums, counts = np.zeros((2, len(targets), len(used)))
     with ThreadPoolExecutor(threads) as pool:
         for predicted in pool.map(by_halves, np.random.default_rng(seed).spawn(halvings)):

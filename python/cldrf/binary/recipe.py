@@ -1,7 +1,5 @@
 """Every step of an average effect, which a bootstrap repeats."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The one input path, for a treatment that is yes or no."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -94,7 +92,7 @@ def _narrowed(study: Study, kept: Mask | None) -> Arrays:
 
 def _arms(sample: Sample) -> tuple[Level, ...]:
     low, high = sample.dose.min(), sample.dose.max()
-    if (low, high) != (0, 1) or not has_two_values(sample.dose):
+    if low != 0 or high != 1 or not has_two_values(sample.dose):
         raise InputError(
             f"The treatment {sample.schema.dose!r} must be 0/1, boolean or two labels, and it has other numbers, "
             f"from {low:g} to {high:g}. Recode it, or use cldrf.fit for a numeric dose."

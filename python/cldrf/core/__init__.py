@@ -1,7 +1,5 @@
 """The compiled core, at the best vector level that this processor has, and what a call into it needs."""
 
-from __future__ import annotations
-
 import os
 from importlib import import_module
 from importlib.util import find_spec

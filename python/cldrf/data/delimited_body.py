@@ -46,7 +46,7 @@ class Body:
             self._check_rows(strict=True)
         try:
             return self._parse(columns, verbatim, skip_ragged=False)
-        except (pa.ArrowInvalid, UnicodeError):
+        except pa.ArrowInvalid, UnicodeError:
             self._check_rows(strict=False)
         try:
             return self._parse(columns, verbatim, skip_ragged=True)  # The check has shown that they are blank.

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 from cldrf.caller import shown
 from cldrf.errors import InputError
 
 # A numpy array of numbers or booleans, or an Arrow array for everything else.
-Cells = Any
+type Cells = Any
 
 
 def position(row: int) -> str:
@@ -40,9 +42,6 @@ def cells_of(column: Any, name: str) -> Cells:
 
 
 def _arrow(column: Any) -> Cells:
-    import pandas as pd
-    import pyarrow as pa
-
     try:
         if isinstance(column, pd.Series) and column.dtype == "category":
             column = column.cat.as_ordered()  # pandas users choose the reference by the order of the categories.
@@ -51,7 +50,7 @@ def _arrow(column: Any) -> Cells:
         if hasattr(column, "to_arrow"):
             column = column.to_arrow()
         cells = column if isinstance(column, pa.Array | pa.ChunkedArray) else pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         # Numbers mixed with words: as text, the odd one out can be named.
         cells = pa.array(pd.Series(column, dtype=object).astype("string"))
     if isinstance(cells, pa.ChunkedArray):

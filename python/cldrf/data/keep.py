@@ -11,7 +11,7 @@ from cldrf.data.numbers import Numbers
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
 
-Trim = float | Sequence[float] | None
+type Trim = float | Sequence[float] | None
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Screening:
     gaps: Mapping[str, int] = field(default_factory=dict)  # each column's missing values
     weights: Sequence[float] = ()  # the least and the greatest, among complete rows
 
-    def __add__(self, other: "Screening") -> "Screening":
+    def __add__(self, other: Screening) -> Screening:
         gaps = {name: self.gaps.get(name, 0) + other.gaps.get(name, 0) for name in {**self.gaps, **other.gaps}}
         weights = [*self.weights, *other.weights]
         ends = (min(weights), max(weights)) if weights else ()
@@ -80,7 +80,7 @@ def _quantiles(trim: Trim) -> tuple[float, float]:
         low, high = (shares, 1 - shares) if shares.ndim == 0 else shares
         if 0 <= low < high <= 1:
             return float(low), float(high)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"trim must be two rising quantiles, as in (0.01, 0.99), or one below 0.5, not {trim!r}.")
 

@@ -1,7 +1,5 @@
 """Every role's column, parsed, and the way from there to coded rows."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +17,7 @@ from cldrf.data.sample import Column, Floats, Mask, Rows
 from cldrf.data.schema import Level, Schema
 from cldrf.errors import InputError
 from cldrf.limits import check_groups
+lazy from cldrf.data.formula import evaluate
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def parse(
         weights=numbers("weights"),
         groups=labels("groups"),
         units=labels("correlated_within"),
-        covariates=list(map(covariates.read_covariate, fields, as_labels)),
+        covariates=list(map(covariates.read_covariate, fields, as_labels, strict=True)),
         n_input=len([*roles.values(), *fields][0].cells),
     )
 
@@ -143,10 +142,9 @@ def _covariate_columns(parsed: Parsed, schema: Schema) -> tuple[Schema, list[Col
     pairs = zip(parsed.covariates, schema.variables, strict=True)
     values = [covariates.encode(covariate, variable, parsed.kept) for covariate, variable in pairs]
     if schema.formula:
-        from cldrf.data.formula import evaluate
-
         return evaluate(schema, values)
-    return schema, [column for columns in map(covariates.columns_of, schema.variables, values) for column in columns]
+    expanded = map(covariates.columns_of, schema.variables, values, strict=True)
+    return schema, [column for columns in expanded for column in columns]
 
 
 def _group_names(groups: Labels) -> tuple[Level, ...]:

@@ -38,7 +38,7 @@ def names_or_fields(covariates: Any) -> Sequence[str | Field]:
         return [Field(str(name), snapshot(column, str(name))) for name, column in covariates.items()]
     if hasattr(covariates, "columns"):
         frame = open_frame(covariates)
-        return list(map(Field, frame.names, frame.read(range(len(frame.names)), ())))
+        return list(map(Field, frame.names, frame.read(range(len(frame.names)), ()), strict=True))
     if isinstance(covariates, set | frozenset):
         covariates = sorted(covariates)
     if type(covariates) is np.ndarray and covariates.ndim == 2 and covariates.dtype.kind in "fiub" and covariates.size:

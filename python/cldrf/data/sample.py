@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from cldrf.data.schema import Schema
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.int32]
-Mask = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Codes = NDArray[np.int32]
+type Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

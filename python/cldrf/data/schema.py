@@ -1,11 +1,9 @@
 """How a table was coded, so that new rows can be coded alike."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
-Level = str | int | float | bool
+type Level = str | int | float | bool
 ROLES = ("outcome", "dose", "weights", "groups", "correlated_within")
 
 

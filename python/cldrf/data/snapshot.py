@@ -22,14 +22,9 @@ def snapshot(column: Any, name: str) -> Cells:
     cells = cells_of(column, name)
     if not isinstance(cells, np.ndarray) or cells.dtype != np.float64:  # Reading it makes a new array.
         return cells
-    if _copies_on_write(column):
+    if (pandas := sys.modules.get("pandas")) and isinstance(column, pandas.Series):
         return np.asarray(_Lent(cells, column.copy(deep=False)))
     return cells.copy()  # Even a polars or Arrow column may be a view of a numpy array.
-
-
-def _copies_on_write(column: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return bool(pandas and isinstance(column, pandas.Series) and int(pandas.__version__.partition(".")[0]) >= 3)
 
 
 def transposed(matrix: Any) -> Any:

@@ -1,7 +1,5 @@
 """Which checks a fit fails. They see the search's subsample, so a summary costs no pass over all rows."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 

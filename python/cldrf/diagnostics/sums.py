@@ -1,7 +1,5 @@
 """The sums behind the diagnostics."""
 
-from __future__ import annotations
-
 from cldrf.core import core, progress
 from cldrf.records import BalanceSums
 from cldrf.result import AnyHandle, Model

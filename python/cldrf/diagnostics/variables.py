@@ -1,7 +1,5 @@
 """The covariates as the user knows them, every level of a category included, and their moments from sums."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

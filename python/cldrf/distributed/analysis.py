@@ -1,7 +1,5 @@
 """From a Dask frame to a fit's model and handle."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any

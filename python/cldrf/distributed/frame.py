@@ -1,7 +1,5 @@
 """The user's Dask frame, and what cannot be asked of one. Nothing here reads a row."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """A fit's hold on a Dask frame. Results for each row stay lazy, with the frame's partitions and index."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

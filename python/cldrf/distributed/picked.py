@@ -1,7 +1,5 @@
 """The search's subsample, and the few values that let checks of whole columns run on it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Predictions for a Dask frame, partition by partition."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """The input path on one partition. What only all rows together can decide is left to `scan`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

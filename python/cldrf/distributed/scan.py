@@ -1,7 +1,5 @@
 """The first pass: it checks the cells, counts each partition's rows, and finds the levels that all are coded by."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add

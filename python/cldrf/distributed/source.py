@@ -1,7 +1,5 @@
 """The partitions as the core's source: it asks for the sums of a pass, or for the rows of a subsample."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +21,7 @@ from cldrf.distributed.tasks import Runner
 from cldrf.errors import InputError
 from cldrf.records import Scaling
 
-Pass = tuple[str, dict[str, Any], Scaling]  # its name, its fields and the scaling
+type Pass = tuple[str, dict[str, Any], Scaling]  # its name, its fields and the scaling
 _CHECKED_EVERY = 61
 
 

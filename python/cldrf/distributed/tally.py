@@ -1,7 +1,5 @@
 """What the first pass learns of a partition: its counts and its levels. Tallies add."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any

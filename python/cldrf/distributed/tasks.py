@@ -1,7 +1,5 @@
 """Work on every partition, as a Dask graph, on whichever scheduler Dask is set to use."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress

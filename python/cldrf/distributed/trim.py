@@ -1,7 +1,5 @@
 """Exact quantiles of the dose from sums: each pass settles sixteen more of their bits."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from operator import add

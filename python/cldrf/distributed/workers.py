@@ -1,12 +1,11 @@
 """The user's cluster, and the check that its workers run this very cldrf."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Callable
 from typing import Any
 
 from dask.base import get_scheduler
+lazy from distributed import Client
 
 import cldrf
 from cldrf.errors import InputError
@@ -30,8 +29,6 @@ def portable(work: Callable[..., Any]) -> Callable[..., Any]:
 
 def connect(address: str) -> Any:
     """A client, which Dask uses until it is closed."""
-    from distributed import Client
-
     try:
         return Client(address)
     except (OSError, ValueError) as error:

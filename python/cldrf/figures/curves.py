@@ -1,7 +1,5 @@
 """Curves and slopes, with their bands and each cluster's doses."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
@@ -23,7 +21,7 @@ _DOTTED = (0, (1, 2))
 _BASELINE_DASHES = ((0, (5, 2)), (0, (6, 1.5, 1, 1.5)), (0, (2, 1)))
 _MOST_RUGS = 10
 
-Entries = list[tuple[Artist, str]]
+type Entries = list[tuple[Artist, str]]
 
 
 def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:

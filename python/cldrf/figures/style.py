@@ -1,7 +1,5 @@
 """What every figure shares."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from typing import Any

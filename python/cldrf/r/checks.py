@@ -1,7 +1,5 @@
 """Each estimator beside its reference implementation in R, on the same rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -16,7 +16,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 HOW_TO_GET_R = (
     "Install R with its packages mgcv, osqp and flexmix (conda-forge has r-base, r-mgcv, r-osqp and r-flexmix), "
@@ -58,7 +58,7 @@ class Session:
             pickle.dump((function, [np.asarray(value) for value in arguments]), self._worker.stdin)
             self._worker.stdin.flush()
             reply: dict[str, Floats] | str = pickle.load(self._worker.stdout)
-        except (BrokenPipeError, EOFError):
+        except BrokenPipeError, EOFError:
             raise RError(f"R is not running ({self._last_words()}). {HOW_TO_GET_R}") from None
         if isinstance(reply, str):
             raise RError(reply)

@@ -7,7 +7,7 @@ from typing import Literal
 from cldrf.data.sample import Floats
 from cldrf.records import Scaling, Tried
 
-Method = Literal["regression", "interacted", "weighted", "normalised", "doubly_robust", "cross_fitted"]
+type Method = Literal["regression", "interacted", "weighted", "normalised", "doubly_robust", "cross_fitted"]
 
 
 @dataclass(frozen=True, eq=False)

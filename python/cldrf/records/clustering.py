@@ -9,7 +9,7 @@ import numpy as np
 from cldrf.data.sample import Floats
 from cldrf.records.columns import NO_SLOT, DoseModel, Standardisation, Term
 
-Tail = Literal["t1", "t3", "t7", "gaussian"]
+type Tail = Literal["t1", "t3", "t7", "gaussian"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ import numpy as np
 from cldrf.data.sample import Floats
 
 NO_SLOT = -1
-FeatureKind = Literal["index", "spline", "ramps", "jumps", "random_levels"]
-Family = Literal["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial"]
+type FeatureKind = Literal["index", "spline", "ramps", "jumps", "random_levels"]
+type Family = Literal["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Scaling:
     weight: float = 1.0
 
     @classmethod
-    def unchanged(cls, covariates: int) -> "Scaling":
+    def unchanged(cls, covariates: int) -> Scaling:
         return cls(covariates=[Covariate(source) for source in range(covariates)])
 
 

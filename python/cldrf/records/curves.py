@@ -9,8 +9,8 @@ import numpy as np
 from cldrf.data.sample import Floats
 from cldrf.records.columns import DoseModel, Factor, Feature, Term
 
-Link = Literal["identity", "log", "logit"]
-Adjustment = Literal["flexible", "linear", "through_gps"]
+type Link = Literal["identity", "log", "logit"]
+type Adjustment = Literal["flexible", "linear", "through_gps"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ def declared(type_name: str, members: str | None) -> tuple[Any, tuple[str, ...]]
     _, *namespaces, name = type_name.split("::")
     module = import_module(".".join(["cldrf.records", *namespaces]))
     if members is None:
-        return getattr(module, name), get_args(getattr(module, name))
+        return getattr(module, name), get_args(getattr(module, name).__value__)
     kind, names = getattr(module, name, None), tuple(sys.intern(member.strip()) for member in members.split(","))
     if kind and (odd := {field.name for field in fields(kind)} ^ set(names)):
         raise TypeError(f"Only one of {type_name} and its dataclass has {', '.join(sorted(odd))}.")

@@ -9,7 +9,7 @@ from cldrf.records.clustering import Assignment, PaperModel
 from cldrf.records.columns import Family, Scaling
 from cldrf.records.curves import Adjustment, Cluster, Covariance, Link
 
-Ending = Literal["converged", "max_iter", "cycled", "collapsed"]
+type Ending = Literal["converged", "max_iter", "cycled", "collapsed"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ _TEMPLATES.filters |= {"number": number, "colour": colour, "shown": shown, "perc
 _SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "cldrf", "text.usetex": False, "text.parse_math": True}
 _TABLED_DOSES = 8
 
-Kinds = dict[str, dict[str, Any]]  # the figures to draw, with their options
+type Kinds = dict[str, dict[str, Any]]  # the figures to draw, with their options
 
 
 def write_report(subject: Subject, path: str | os.PathLike[str], baselines: Any, on_map: dict[str, Any]) -> None:

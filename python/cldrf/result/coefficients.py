@@ -1,13 +1,12 @@
 """Each cluster's outcome and dose model, in the user's scaling."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from cldrf.core import core
 from cldrf.data.sample import Floats
@@ -17,13 +16,10 @@ from cldrf.result import intervals
 from cldrf.result.model import Model
 from cldrf.result.tables import Columns, by_cluster
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 # A sum of products of the user's variables. A product is a tuple of (slot, name), so equal names stay apart.
-Polynomial = dict[tuple[tuple[int, str], ...], float]
+type Polynomial = dict[tuple[tuple[int, str], ...], float]
 _SMOOTH = -2  # stands for a slot
-Variables = dict[int, tuple[str, Standardisation]]
+type Variables = dict[int, tuple[str, Standardisation]]
 
 
 def coefficient_table(model: Model, level: float, smooths: bool = True) -> pd.DataFrame:

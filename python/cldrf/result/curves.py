@@ -1,7 +1,5 @@
 """What every estimator's curves can say. Tables, figures and the report are made through this interface."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -133,7 +131,7 @@ class Curves(ABC):
             return np.unique(grid.round()) if self.dose_model.counts else grid
         try:
             grid = np.atleast_1d(np.asarray(doses, np.float64))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"doses must be numbers, not {doses!r:.60}.") from None
         check_grid(grid.size)
         if grid.ndim != 1 or not (np.abs(grid - self.dose.centre) < _FARTHEST_DOSE * self.dose.scale).all():

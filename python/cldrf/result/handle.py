@@ -1,7 +1,5 @@
 """A fit's hold on its rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
@@ -18,7 +16,7 @@ from cldrf.options import thread_count
 from cldrf.result.curves import Curves
 from cldrf.result.model import Model
 
-Show = Callable[[str], None] | None
+type Show = Callable[[str], None] | None
 
 
 class AnyHandle(Protocol):

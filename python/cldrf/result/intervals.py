@@ -1,7 +1,5 @@
 """Intervals, simultaneous bands and p-values, from estimates and a square root of their covariance."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from numbers import Real
@@ -10,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import stdtr, stdtrit
 
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
@@ -17,7 +16,8 @@ from cldrf.errors import InputError
 _NODES, _WEIGHTS = 0.5 + np.array([-1, 0, 1]) * math.sqrt(0.15), np.array([5, 8, 5]) / 18  # Gauss-Legendre on [0, 1]
 
 
-Limits = Callable[[Floats, Floats], tuple[Floats, Floats]]  # from estimates and a multiple of their standard errors
+# From estimates and a multiple of their standard errors.
+type Limits = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 def symmetric(estimate: Floats, reach: Floats) -> tuple[Floats, Floats]:
@@ -43,8 +43,6 @@ def critical_value(level: float, freedom: float | None) -> float:
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
     if freedom is None:
         return -NormalDist().inv_cdf((1 - level) / 2)
-    from scipy.special import stdtrit
-
     return float(-stdtrit(freedom, (1 - level) / 2))
 
 
@@ -52,8 +50,6 @@ def p_value(score: float, freedom: float | None) -> float:
     """Two-sided."""
     if freedom is None:
         return math.erfc(abs(score) / math.sqrt(2))
-    from scipy.special import stdtr
-
     return float(2 * stdtr(freedom, -abs(score)))
 
 

@@ -1,7 +1,5 @@
 """The curves of an outcome model: all that such a fit knows without its rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial

@@ -100,7 +100,7 @@ def effect_cells(headline: Headline) -> list[str]:
 
 def aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  " + "   ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join("  " + "   ".join(map(str.rjust, row, widths, strict=True)) for row in rows)
 
 
 def wrap(text: str, bullet: str = "") -> str:

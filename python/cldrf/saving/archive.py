@@ -1,7 +1,5 @@
 """The saved file: a zip file with one JSON document. Its checksum reveals damage, and nothing in it is code."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

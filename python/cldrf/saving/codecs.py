@@ -1,14 +1,12 @@
 """The types of the saved document. Each turns a value into JSON's plain data, and checks such data on the way back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
-Scope = dict[str, Any]  # of each enclosing record, the members that are listed before this part
+type Scope = dict[str, Any]  # of each enclosing record, the members that are listed before this part
 _REQUIRED = object()
 
 

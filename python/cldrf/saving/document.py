@@ -5,8 +5,6 @@ optional parts, `Part(codec, absent=value)`. Any other change is a new format, w
 A model's numbers are in standardised units, which `standardisation` relates to the user's.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache

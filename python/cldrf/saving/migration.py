@@ -6,7 +6,7 @@ only censoring limits and a logarithm's rounding step.
 
 from typing import Any
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _FAMILIES = ("normal", "lognormal", "sqrt", "gamma", "poisson", "negative_binomial")
 _ENDINGS = ("converged", "max_iter", "cycled", "collapsed")

@@ -1,7 +1,5 @@
 """Local regressions under independence weights, as `Curves`: from the rows, or once saved from a table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

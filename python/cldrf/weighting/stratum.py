@@ -1,7 +1,5 @@
 """Independence weights and their local curve, for the whole sample or for one group or cluster."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

@@ -3,7 +3,7 @@
 session <- new.env()
 
 how_to_install <- paste(
-  "cldrf needs Python 3.11 or later, with the Python package cldrf. Install that from a clone of its sources:",
+  "cldrf needs Python 3.15 or later, with the Python package cldrf. Install that from a clone of its sources:",
   '  reticulate::virtualenv_create("r-cldrf", packages = "path/to/the/clone")',
   "or name a Python that has it:",
   '  Sys.setenv(RETICULATE_PYTHON = "path/to/python")',

@@ -22,6 +22,8 @@ class RemoteSource final : public Source {
     return remote_.attr("sum")(*described(pass), scaling).cast<Sums>();
   }
 
+  bool in_units() const override { return false; }
+
   Table pick(const Indices& positions) override {
     const py::gil_scoped_acquire held;
     const py::object picked = remote_.attr("pick")(positions);

@@ -34,6 +34,7 @@ Table view_of(const pybind11::handle& arrays) {
   }
   for (const auto& membership : arrays.attr("memberships"))
     table.memberships.push_back(data_of<double>(membership, rows));
+  for (const auto& id : arrays.attr("ids").attr("columns")) table.ids.push_back(data_of<std::int32_t>(id, rows));
   return table;
 }
 

@@ -19,7 +19,7 @@ Assignment by_labels(Index count, Index slot) { return {up_to(count), slot}; }
 
 Memberships::Memberships(const Assignment& assignment, const Block& block)
     : parts(assignment.cluster_of.size()), assignment_(assignment), block_(block), clusters_(assignment.clusters()) {
-  if (assignment.known && count_of(block.strips) < kCovariates + block.covariates + count_of(parts)) {
+  if (assignment.known && count_of(block.strips) - block.ids < kCovariates + block.covariates + count_of(parts)) {
     throw InputError(
         "This fit took its memberships from an earlier fit, and cannot place rows itself. Use the earlier fit.");
   }

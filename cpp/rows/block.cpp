@@ -22,9 +22,10 @@ void widen(const std::uint8_t* bytes, Index rows, Strip& out) {
 }  // namespace
 
 Blocks::Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Index begin, Index end, const Index* order)
-    : table_(table), scaling_(scaling), runtime_(runtime), row_(begin), end_(end), order_(order) {
+    : table_(table), scaling_(scaling), runtime_(runtime), begin_(begin), row_(begin), end_(end), order_(order) {
   block_.covariates = count_of(scaling.covariates);
-  block_.strips = zero_strips(kCovariates + block_.covariates + count_of(table.memberships));
+  block_.strips = zero_strips(kCovariates + block_.covariates + count_of(table.memberships) + count_of(table.ids));
+  block_.ids = count_of(table.ids);
   block_[kWeight].setOnes();
   block_.weighted = table.weights != nullptr;
 }
@@ -100,6 +101,7 @@ bool Blocks::next() {
   for (const Covariate& covariate : scaling_.covariates)
     load(table_.covariates[covariate.source], covariate.standardisation, slot++);
   for (const double* membership : table_.memberships) load(membership, slot++, unchanged);
+  for (const std::int32_t* id : table_.ids) load(id, slot++, unchanged);
   load(labels_, kLabel, unchanged);
   if (std::uint8_t scratch[kBlockRows]; table_.state)
     widen(block_values(table_.state, scratch), block_.rows, block_[kState]);

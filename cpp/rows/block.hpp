@@ -6,7 +6,7 @@
 
 namespace cldrf {
 
-// The place of each variable in a block. The covariates come last, then any known memberships.
+// The place of each variable in a block. The covariates come last, then any known memberships, then any of Table::ids.
 enum Slot : Index {
   kNoSlot = -1,
   kOutcome,
@@ -28,10 +28,12 @@ struct Block {
   Index covariates = 0;
   Strips strips;
   bool weighted = true;  // if not, each weight is one or zero
+  Index ids = 0;
 
   Strip& operator[](Index slot) { return strips[slot]; }
   const Strip& operator[](Index slot) const { return strips[slot]; }
   const Strip& known_membership(Index group) const { return strips[kCovariates + covariates + group]; }
+  Index slot_of_id(Index which) const { return count_of(strips) - ids + which; }
 };
 
 // Reads a range of a table's rows, a block at a time.
@@ -44,6 +46,9 @@ class Blocks {
   // Loads the next block. False at the end.
   bool next();
 
+  // Goes back before the first block, for a pass that reads its rows twice.
+  void rewind() { row_ = begin_, block_.rows = 0; }
+
   // Asks memory for one of several parts of the next block. A pass that does little for each row calls this between its
   // steps, so that the waits fall behind its work. Otherwise next() asks for all at once.
   void prefetch(Index part, Index parts);
@@ -55,6 +60,7 @@ class Blocks {
   void store(const Strip& values, auto* column) const { std::copy_n(values.data(), block_.rows, column + row_); }
 
   Block& block() { return block_; }
+  const Table& table() const { return table_; }
   Index row() const { return row_; }  // of the block's first, in the table
   std::uint8_t* state() const { return table_.state + row_; }
 
@@ -68,7 +74,7 @@ class Blocks {
   const Table& table_;
   const Scaling& scaling_;
   Runtime& runtime_;
-  Index row_, end_;
+  Index begin_, row_, end_;
   const Index* order_;
   Block block_;
   const std::int32_t* labels_ = table_.labels;

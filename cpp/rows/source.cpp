@@ -42,17 +42,6 @@ Sums sum_tasks(const Table& table, const Indices& bounds, const Index* order, co
   return total;
 }
 
-// The rows, unit by unit. Empty if they are in that order already.
-Indices order_by_unit(const Table& table) {
-  const auto* units = table.units;
-  if (std::is_sorted(units, units + table.rows)) return {};
-  Indices next(*std::max_element(units, units + table.rows) + 2), order(table.rows);
-  for (Index row = 0; row < table.rows; ++row) ++next[units[row] + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  for (Index row = 0; row < table.rows; ++row) order[next[units[row]]++] = row;
-  return order;
-}
-
 }  // namespace
 
 void add(Sums& total, Sums part) {
@@ -80,11 +69,25 @@ void for_each_task(const Table& table, const Scaling& scaling, Runtime& runtime,
   });
 }
 
+const Indices& LocalSource::order() {
+  std::call_once(ordered_, [&] { order_ = order_by_unit(table_); });
+  return order_;
+}
+
+Table LocalSource::pick(const Indices& positions) {
+  Indices rows = positions;
+  if (in_units() && !order().empty()) {
+    for (Index& row : rows) row = order_[row];
+  }
+  return gather(table_, rows);
+}
+
 Sums LocalSource::sum(const Pass& pass, const Scaling& scaling) {
   Indices bounds = task_bounds(table_.rows);
-  if (!pass.by_unit()) return sum_tasks(table_, bounds, nullptr, pass, scaling, runtime_);
-  const Indices order = order_by_unit(table_);
-  const auto unit_at = [&](Index place) { return table_.units[order.empty() ? place : order[place]]; };
+  const auto keys = nesting_of(table_);
+  if (!pass.by_unit() || keys.empty()) return sum_tasks(table_, bounds, nullptr, pass, scaling, runtime_);
+  const Indices& order = this->order();
+  const auto unit_at = [&](Index place) { return keys[0][order.empty() ? place : order[place]]; };
   for (Index& bound : bounds) {
     while (bound > 0 && bound < table_.rows && unit_at(bound) == unit_at(bound - 1)) ++bound;
   }

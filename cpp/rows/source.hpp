@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "rows/block.hpp"
 
 namespace cldrf {
@@ -14,7 +16,7 @@ struct Pass {
   virtual ~Pass() = default;
   virtual Sums sum(Blocks& blocks) const = 0;
 
-  // Whether each unit's rows must come together, in one call.
+  // Whether each unit's rows must come together, in one call, and in the order of order_by_unit().
   virtual bool by_unit() const { return false; }
 };
 
@@ -24,6 +26,9 @@ class Source {
   virtual ~Source() = default;
   virtual Index count() const = 0;
   virtual Sums sum(const Pass& pass, const Scaling& scaling) = 0;
+
+  // Whether a subsample must keep the rows of a unit together. Positions are then in the order of order_by_unit().
+  virtual bool in_units() const = 0;
 
   // The rows at these rising positions.
   virtual Table pick(const Indices& positions) = 0;
@@ -37,11 +42,16 @@ class LocalSource final : public Source {
   const Table& table() const { return table_; }
   Index count() const override { return table_.rows; }
   Sums sum(const Pass& pass, const Scaling& scaling) override;
-  Table pick(const Indices& positions) override { return gather(table_, positions); }
+  bool in_units() const override { return table_.id(kPanelUnit) || table_.id(kNestedEffect); }
+  Table pick(const Indices& positions) override;
 
  private:
+  const Indices& order();
+
   Table table_;
   Runtime& runtime_;
+  std::once_flag ordered_;
+  Indices order_;  // by unit
 };
 
 // A source with its standardisation: what an estimator sums over.

@@ -7,6 +7,8 @@
 namespace cldrf {
 namespace {
 
+constexpr Index kRunRows = 50;  // that are drawn side by side, so that few units are cut
+
 Table sorted_by_value(const Table& table) {
   // Ties in outcome and dose fall to a sum that the order and the units of the covariates do not change.
   Array covariates = Array::Zero(table.rows);
@@ -28,10 +30,11 @@ Table sorted_by_value(const Table& table) {
 Table draw_subsample(Source& source, std::uint64_t seed, Index most) {
   const Index all = source.count(), size = std::min(all, most);
   Random random(seed, 0);
-  Indices positions(size);
-  for (Index i = 0; i < size; ++i) {
-    const Index begin = i * all / size, end = (i + 1) * all / size;
-    positions[i] = begin + random.below(end - begin);
+  const Index run = source.in_units() && size < all ? kRunRows : 1, runs = size / run;
+  Indices positions;
+  for (Index i = 0; i < runs; ++i) {
+    const Index begin = i * all / runs, end = (i + 1) * all / runs, first = begin + random.below(end - begin - run + 1);
+    for (Index row = first; row < first + run; ++row) positions.push_back(row);
   }
   return sorted_by_value(source.pick(positions));
 }

@@ -1,6 +1,8 @@
 #include "rows/table.hpp"
 
 #include <map>
+#include <numeric>
+#include <ranges>
 
 namespace cldrf {
 
@@ -24,8 +26,32 @@ Table gather(const Table& table, const Indices& rows) {
   part.weights = copy(table.weights);
   part.labels = copy(table.labels);
   part.units = copy(table.units);
+  for (const std::int32_t* id : table.ids) part.ids.push_back(copy(id));
   part.state = copy(table.state);
   return part;
+}
+
+std::vector<const std::int32_t*> nesting_of(const Table& table) {
+  std::vector<const std::int32_t*> keys;
+  for (const std::int32_t* key : {table.units, table.id(kPanelUnit), table.id(kNestedEffect)}) {
+    if (key) include(key, keys);
+  }
+  return keys;
+}
+
+Indices order_by_unit(const Table& table) {
+  const auto keys = nesting_of(table);
+  const auto is_sorted = [&](const std::int32_t* key) { return std::is_sorted(key, key + table.rows); };
+  if (std::ranges::all_of(keys, is_sorted)) return {};
+  Indices order = up_to(table.rows), sorted(table.rows);
+  for (const std::int32_t* key : keys | std::views::reverse) {
+    Indices next(*std::max_element(key, key + table.rows) + 2);
+    for (Index row = 0; row < table.rows; ++row) ++next[key[row] + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    for (const Index row : order) sorted[next[key[row]]++] = row;
+    order.swap(sorted);
+  }
+  return order;
 }
 
 std::vector<Indices> rows_by_unit(const Table& table) {

@@ -69,6 +69,7 @@ def _within(sample: Sample, placed: Mask | None) -> Sample:
         sample,
         **{role: _kept(getattr(sample, role), stays) for role in ("outcome", "dose", "weights", "units")},
         covariates=take_rows(sample.covariates, stays),
+        ids=sample.ids.take(stays),
         kept=placed if sample.kept is None else placed & sample.kept,
         n_rows=int(np.count_nonzero(stays)),
     )

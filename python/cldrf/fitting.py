@@ -39,6 +39,9 @@ def fit(
     trim: float | tuple[float, float] | None = None,
     weights: Any = None,
     correlated_within: Any = None,
+    strata: Any = None,
+    unit: Any = None,
+    fixed_effects: Any = (),
     start: Any = None,
     max_iter: int = 200,
     tol: float | None = None,
@@ -65,7 +68,10 @@ def fit(
             "negative_binomial".
         trim: Keeps the doses between two quantiles.
         weights: A column of sampling weights. Their scale does not matter.
-        correlated_within: A column of units whose rows are correlated, for cluster-robust intervals.
+        correlated_within: A column of units whose rows are correlated, for cluster-robust intervals, or two columns.
+        strata: A survey's strata. `correlated_within` is then read within each.
+        unit: A column of units, each of which lies whole in one cluster. It implies `correlated_within`.
+        fixed_effects: Columns whose levels are absorbed, however many. Clusters are then sought only with `unit`.
         start: A label for each row, or a column of them. There is then no search, only one run of the loop from these.
         max_iter: The most iterations of the final run.
         tol: The change per row at which the loop stops. With 0 it never stops on a small change.
@@ -102,6 +108,9 @@ def fit(
         groups=groups,
         weights=weights,
         correlated_within=correlated_within,
+        strata=strata,
+        unit=unit,
+        fixed_effects=None if isinstance(fixed_effects, list | tuple) and not fixed_effects else fixed_effects,
         trim=trim,
         encoding=encoding,
         sheet=sheet,

@@ -1,13 +1,13 @@
 """Rows as the core reads them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cldrf.data.sample import Codes, Column, Floats, Rows
+from cldrf.data.sample import Codes, Column, Floats, Ids, Rows
 from cldrf.records import Scaling
 
 
@@ -25,10 +25,20 @@ class Arrays:
     units: Codes | None = None
     state: NDArray[np.uint8] | None = None  # the core writes the paper method's partition here
     first: int = 0  # the first row's position in the whole data set
+    ids: Ids = field(default_factory=Ids)
 
     @classmethod
     def of(cls, rows: Rows) -> Arrays:
-        return cls(rows.n_rows, rows.outcome, rows.dose, rows.covariates, rows.weights, rows.groups, units=rows.units)
+        return cls(
+            rows.n_rows,
+            rows.outcome,
+            rows.dose,
+            rows.covariates,
+            rows.weights,
+            rows.groups,
+            units=rows.units,
+            ids=rows.ids,
+        )
 
 
 class Source(Protocol):

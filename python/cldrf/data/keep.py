@@ -44,6 +44,13 @@ class Screening:
             raise InputError(f"No rows are left, as the weights {weights!r} are all zero. Give positive weights.")
 
 
+def report_singletons(count: int, left: int) -> None:
+    if count and not left:
+        raise InputError("No rows are left, as each is alone in a level of a fixed effect. Give coarser fixed_effects.")
+    if count:
+        warn(f"Set aside {count:,} singletons: rows that are alone in a level of a fixed effect.")
+
+
 def usable(columns: Sequence[Numbers | Labels], weights: Numbers | None, n_input: int) -> tuple[Mask | None, Screening]:
     """The complete rows that have some weight. It refuses nothing, as they may be only a part of the table."""
     gaps = {column.name: missing for column in columns if (missing := column.missing) is not None and missing.any()}

@@ -23,7 +23,7 @@ def read_new_rows(data: Any, schema: Schema, **file_options: Any) -> Rows:
     optional, has_groups = _optional_fields(data, schema, **file_options)
     if schema.variables or has_groups:
         roles = tuple(role for role in schema.array_roles if role == "groups")
-        required = replace(schema, outcome="", dose="", weights=None, correlated_within=None, array_roles=roles)
+        required = replace(schema.without_ids, outcome="", dose="", weights=None, array_roles=roles)
         return with_optional(reread_sample(data, required, **file_options), optional)
     if not optional:
         raise InputError(f"The new rows have none of the fit's columns. Give at least {schema.roles['dose']!r}.")

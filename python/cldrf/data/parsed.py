@@ -10,11 +10,12 @@ from cldrf.data import covariates, keep
 from cldrf.data.checks import warn_of_lookalikes
 from cldrf.data.events import event_last
 from cldrf.data.field import Field
+from cldrf.data.ids import coded_ids, without_singletons
 from cldrf.data.labels import Labels, listed, read_labels
 from cldrf.data.magnitudes import check_magnitudes
 from cldrf.data.numbers import Numbers, read_numbers
 from cldrf.data.sample import Column, Floats, Mask, Rows
-from cldrf.data.schema import Level, Schema
+from cldrf.data.schema import Level, Schema, is_effect, is_id
 from cldrf.errors import InputError
 from cldrf.limits import check_groups
 lazy from cldrf.data.formula import evaluate
@@ -26,14 +27,14 @@ class Parsed:
     dose: Numbers | Labels | None
     weights: Numbers | None
     groups: Labels | None
-    units: Labels | None
+    ids: Mapping[str, Labels]  # by role
     covariates: Sequence[Numbers | Labels]
     n_input: int
     kept: Mask | None = None
 
     @property
     def columns(self) -> list[Numbers | Labels]:
-        columns = [self.outcome, self.dose, *self.covariates, self.weights, self.groups, self.units]
+        columns = [self.outcome, self.dose, *self.covariates, self.weights, self.groups, *self.ids.values()]
         return [column for column in columns if column]
 
     @property
@@ -61,7 +62,7 @@ def parse(
         dose=labels("dose") if "dose" in labelled else numbers("dose"),
         weights=numbers("weights"),
         groups=labels("groups"),
-        units=labels("correlated_within"),
+        ids={role: read_labels(field) for role, field in roles.items() if is_id(role)},
         covariates=list(map(covariates.read_covariate, fields, as_labels, strict=True)),
         n_input=len([*roles.values(), *fields][0].cells),
     )
@@ -84,11 +85,13 @@ def select_rows(parsed: Parsed, trim: keep.Trim) -> Parsed:
     """Of a whole table."""
     parsed, screening = screened(parsed)
     screening.report(parsed.weights.name if parsed.weights else None)
-    if trim is None:
-        return parsed
-    if not isinstance(parsed.dose, Numbers):
-        raise InputError("trim needs a numeric dose column. Add one, or leave out trim.")
-    return within_doses(parsed, *keep.trimmed_range(parsed.kept, parsed.dose, parsed.weights, trim))
+    if trim is not None:
+        if not isinstance(parsed.dose, Numbers):
+            raise InputError("trim needs a numeric dose column. Add one, or leave out trim.")
+        parsed = within_doses(parsed, *keep.trimmed_range(parsed.kept, parsed.dose, parsed.weights, trim))
+    shared = replace(parsed, kept=without_singletons(parsed.ids, parsed.kept))
+    keep.report_singletons(parsed.n_rows - shared.n_rows, shared.n_rows)
+    return shared
 
 
 def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) -> Schema:
@@ -102,6 +105,10 @@ def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) 
         group_names=_group_names(parsed.groups.take(parsed.kept)) if parsed.groups else (),
         weights=names.get("weights"),
         correlated_within=names.get("correlated_within"),
+        also_correlated_within=names.get("also_correlated_within"),
+        strata=names.get("strata"),
+        unit=names.get("unit"),
+        fixed_effects=tuple(name for role, name in names.items() if is_effect(role)),
         outcome_levels=event_last(parsed.outcome.take(parsed.kept)) if isinstance(parsed.outcome, Labels) else None,
         dose_levels=_two_levels(parsed.dose.take(parsed.kept)) if isinstance(parsed.dose, Labels) else None,
         formula=formula,
@@ -117,6 +124,7 @@ def code_rows(parsed: Parsed, schema: Schema) -> Rows:
 def coded(parsed: Parsed, schema: Schema) -> Rows:
     kept, dose = parsed.kept, parsed.dose.take(parsed.kept) if parsed.dose else None
     schema, columns = _covariate_columns(parsed, schema)
+    units, ids = coded_ids(parsed.ids, kept)
     return Rows(
         schema=schema,
         outcome=coded_outcome(parsed.outcome.take(kept), schema) if parsed.outcome else None,
@@ -124,7 +132,8 @@ def coded(parsed: Parsed, schema: Schema) -> Rows:
         covariates=tuple(columns),
         weights=parsed.weights.take(kept) if parsed.weights else None,
         groups=parsed.groups.take(kept).coded_as(schema.group_names) if parsed.groups else None,
-        units=parsed.units.take(kept).codes if parsed.units else None,
+        units=units,
+        ids=ids,
         kept=kept,
         n_rows=parsed.n_rows,
         n_input=parsed.n_input,

@@ -11,6 +11,7 @@ from cldrf.data.checks import refuse_totals_row, require_varying_dose
 from cldrf.data.covariates import holds_labels
 from cldrf.data.events import holds_events
 from cldrf.data.field import Field, is_text
+from cldrf.data.ids import id_roles
 from cldrf.data.keep import Trim
 from cldrf.data.labels import Labels, read_labels
 from cldrf.data.names import matches
@@ -18,7 +19,7 @@ from cldrf.data.opening import open_table
 from cldrf.data.parsed import code_rows, learn_schema, parse, select_rows
 from cldrf.data.roles import check_same_index, gather, names_or_fields
 from cldrf.data.sample import Rows, Sample
-from cldrf.data.schema import ROLES, Schema
+from cldrf.data.schema import Schema, is_id
 from cldrf.data.table import Table
 from cldrf.errors import InputError
 lazy from cldrf.data.terms import read_terms
@@ -33,6 +34,9 @@ def read_sample(
     groups: Any = None,
     weights: Any = None,
     correlated_within: Any = None,
+    strata: Any = None,
+    unit: Any = None,
+    fixed_effects: Any = (),
     trim: Trim = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
@@ -45,7 +49,8 @@ def read_sample(
     """
     if outcome is None or dose is None:
         raise InputError("Give both an outcome and a dose, each a column's name or an array.")
-    given = dict(zip(ROLES, (outcome, dose, weights, groups, correlated_within), strict=True))
+    ids = id_roles(correlated_within, strata, unit, fixed_effects)
+    given = {"outcome": outcome, "dose": dose, "weights": weights, "groups": groups} | ids
     check_same_index([data, covariates, *given.values()])
     asked = [covariates] if isinstance(covariates, str) else names_or_fields(covariates)
     wanted = [name for name in (*given.values(), *asked) if isinstance(name, str)]
@@ -54,7 +59,7 @@ def read_sample(
     if formula is not None:
         asked, categories = read_terms(formula)
     # As numbers, long IDs would round into each other.
-    roles, fields = gather(table, given, asked, [correlated_within] if isinstance(correlated_within, str) else [])
+    roles, fields = gather(table, given, asked, [name for name in ids.values() if isinstance(name, str)])
     as_labels = [holds_labels(field) or (field.name in categories and is_text(field.cells)) for field in fields]
     role, has_labels = ("dose", holds_labels) if labelled_dose else ("outcome", holds_events)
     parsed = parse(roles, fields, as_labels, [role] * has_labels(roles[role]))
@@ -112,4 +117,5 @@ def _text_columns(schema: Schema) -> list[str | None]:
     levels = [(variable.name, variable.levels) for variable in schema.variables]
     labelled = [*levels, (schema.groups, schema.group_names), (schema.dose, schema.dose_levels)]
     labelled.append((schema.outcome, schema.outcome_levels))
-    return [schema.correlated_within, *(name for name, levels in labelled if levels and isinstance(levels[0], str))]
+    ids = [name for role, name in schema.roles.items() if is_id(role)]
+    return [*ids, *(name for name, levels in labelled if levels and isinstance(levels[0], str))]

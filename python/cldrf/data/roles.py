@@ -8,13 +8,14 @@ import numpy as np
 from cldrf.data.field import Field
 from cldrf.data.frames import open_frame
 from cldrf.data.names import find_column
+from cldrf.data.schema import is_id
 from cldrf.data.snapshot import snapshot, transposed
 from cldrf.data.table import Table
 from cldrf.errors import InputError
 from cldrf.limits import check_covariate_columns
 
-# A survey's weight may also be a covariate, and errors may be correlated within a covariate or the groups.
-_MAY_SHARE = [{"weights", "covariates"}, {"correlated_within", "covariates"}, {"correlated_within", "groups"}]
+# A survey's weight may also be a covariate. IDs may serve in several roles, and as a covariate or the groups.
+_MAY_SHARE = [{"weights", "covariates"}, {"id"}, {"id", "covariates"}, {"id", "groups"}]
 
 
 def gather(
@@ -99,7 +100,7 @@ def _check_one_role(asked: list[tuple[str, str]], columns: dict[str, int]) -> No
     first_role: dict[int, str] = {}
     for role, name in asked:
         other = first_role.setdefault(columns[name], role)
-        if other != role and {other, role} not in _MAY_SHARE:
+        if other != role and {"id" if is_id(each) else each for each in (other, role)} not in _MAY_SHARE:
             raise InputError(f"Column {name!r} is given both as {other} and as {role}. Keep it in one role.")
 
 

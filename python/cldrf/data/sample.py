@@ -1,7 +1,8 @@
 """The numbers that every estimator works on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,26 @@ def take_rows(columns: Sequence[Column], rows: Mask) -> tuple[Column, ...]:
 
 
 @dataclass(frozen=True)
+class Ids:
+    """The IDs beside the units within which rows are correlated, as cpp/rows/table.hpp lists them."""
+
+    second_units: Codes | None = None
+    strata: Codes | None = None
+    panel_units: Codes | None = None
+    nested_effect: Codes | None = None
+    crossed_effects: tuple[Codes, ...] = ()
+
+    @property
+    def columns(self) -> list[Codes | None]:
+        columns = [self.second_units, self.strata, self.panel_units, self.nested_effect, *self.crossed_effects]
+        return columns if any(column is not None for column in columns) else []
+
+    def take(self, rows: Mask) -> Ids:
+        taken: list[Any] = [None if column is None else column[rows] for column in self.columns]
+        return Ids(*taken[:4], crossed_effects=tuple(taken[4:]))  # type: ignore[misc]
+
+
+@dataclass(frozen=True)
 class Rows:
     """The kept rows, in input order. Arrays are C-contiguous, may be read-only, and never change."""
 
@@ -45,6 +66,7 @@ class Rows:
     kept: Mask | None  # over the input rows; None when all are kept
     n_rows: int
     n_input: int
+    ids: Ids = field(default_factory=Ids)
 
     @property
     def n_dropped(self) -> int:

@@ -1,10 +1,22 @@
 """How a table was coded, so that new rows can be coded alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 type Level = str | int | float | bool
-ROLES = ("outcome", "dose", "weights", "groups", "correlated_within")
+ROLES = ("outcome", "dose", "weights", "groups", "correlated_within", "also_correlated_within", "strata", "unit")
+
+
+def effect_role(place: int) -> str:
+    return f"fixed_effects[{place}]"
+
+
+def is_effect(role: str) -> bool:
+    return role.startswith("fixed_effects")
+
+
+def is_id(role: str) -> bool:
+    return role in ROLES[4:] or is_effect(role)
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,10 @@ class Schema:
     group_names: tuple[Level, ...] = ()
     weights: str | None = None
     correlated_within: str | None = None
+    also_correlated_within: str | None = None
+    strata: str | None = None
+    unit: str | None = None
+    fixed_effects: tuple[str, ...] = ()
     array_roles: tuple[str, ...] = ()  # the roles given as arrays, whose names are for display only
     outcome_levels: tuple[Level, ...] | None = None  # the two labels or numbers that are coded 0 and 1, if any are
     dose_levels: tuple[Level, ...] | None = None  # the labels coded 0 and 1, where the dose was two labels
@@ -52,5 +68,12 @@ class Schema:
     @property
     def roles(self) -> dict[str, str]:
         """Each role's column in other data. np.log(table.y) is still named "y", so an array goes by its role."""
-        names = {role: role if role in self.array_roles else getattr(self, role) for role in ROLES}
-        return {role: name for role, name in names.items() if name}
+        names = {role: getattr(self, role) for role in ROLES}
+        names |= {effect_role(place): name for place, name in enumerate(self.fixed_effects)}
+        return {role: role if role in self.array_roles else name for role, name in names.items() if name}
+
+    @property
+    def without_ids(self) -> Schema:
+        roles = tuple(role for role in self.array_roles if not is_id(role))
+        none: dict[str, Any] = dict.fromkeys(filter(is_id, ROLES))
+        return replace(self, **none, fixed_effects=(), array_roles=roles)

@@ -25,6 +25,7 @@ from cldrf.distributed.reader import Reader
 from cldrf.errors import InputError
 
 _REFUSED = {
+    **dict.fromkeys(["strata", "unit", "fixed_effects"], "its rows may lie in several partitions"),
     "correlated_within": "a unit's rows may lie in several partitions",
     "start": "its loop would read the data at every iteration",
     "encoding": "it is no text file",

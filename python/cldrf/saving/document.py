@@ -17,7 +17,6 @@ from cldrf import records
 from cldrf.core import core
 from cldrf.data import Schema, Variable
 from cldrf.data.sample import Floats
-from cldrf.data.schema import ROLES
 from cldrf.options import File, Settings
 from cldrf.records.independence import LocalCurve
 from cldrf.result import Curves, Model
@@ -60,7 +59,11 @@ DATA = record(
     group_names=LEVELS,
     weights=nullable(TEXT),
     correlated_within=nullable(TEXT),
-    given_as_arrays=Part(list_of(word(ROLES), tuple), "array_roles"),
+    also_correlated_within=Part(nullable(TEXT), absent=None),
+    strata=Part(nullable(TEXT), absent=None),
+    unit=Part(nullable(TEXT), absent=None),
+    fixed_effects=Part(list_of(TEXT, tuple), absent=()),
+    given_as_arrays=Part(list_of(TEXT, tuple), "array_roles"),
     outcome_levels=Part(nullable(LEVELS), absent=None),
     dose_levels=nullable(LEVELS),
     formula=nullable(TEXT),

@@ -2,8 +2,12 @@
 
 namespace cldrf {
 
+constexpr double kFarthestWeighted = 6;  // where under a millionth of the weight is left
+
 Strip Taper::weight(const Strip& dose) const {
-  return (1 + (rate * (low - dose).max(dose - high).max(0.0)).square().square().square()).inverse();
+  const Strip distance = rate * (low - dose).max(dose - high).max(0.0);
+  // It ends at zero, since under the log link a far row's mean outgrows any power of its distance.
+  return (distance < kFarthestWeighted).select((1 + distance.square().square().square()).inverse(), 0.0);
 }
 
 bool OutcomeModel::is_noise(const Term& term) const {

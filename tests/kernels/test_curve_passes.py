@@ -40,8 +40,8 @@ def test_each_cluster_s_outcome_model_is_summed_with_its_own_terms_and_gps(rows,
     assignment, memberships = assigned
     doses, terms = rows.dose_models(2), [OUTCOME_TERMS, [*OUTCOME_TERMS[:4], term(SPLINE), term(SPLINE, X), term(X)]]
     bins = [{"start": -5.0, "width": 0.5, "count": 20}] * 2
-    models = [{"terms": own, "coefficients": np.zeros(len(own))} for own in terms]
-    sums = rows.sum("outcome", assignment=assignment, doses=doses, models=models, tapers=[{}, {}], bins=bins)
+    steps = [{"model": {"terms": own, "coefficients": np.zeros(len(own))}} for own in terms]
+    sums = rows.sum("outcome", assignment=assignment, doses=doses, steps=steps, bins=bins)
     grams = sums[:: len(sums) // 2]
     for gram, dose, own_terms, share in zip(grams, doses, terms, memberships, strict=True):
         rows.assert_gram(gram, [rows.outcome_design(own_terms, rows.gps(dose)), rows.outcome], share)

@@ -6,6 +6,7 @@ from crossing import DOSES, assert_identical, fit, heights, refusal, study
 from partitioned import assert_same_curves, cut
 from scipy.special import expit
 from stacked_twin import coefficients
+from statsmodels.stats.proportion import proportion_confint
 
 import cldrf
 from cldrf.cli import main
@@ -81,6 +82,71 @@ def test_everything_stays_in_range_where_events_are_rare(link, level):
     for table in (*tables, result.bootstrap(10, doses).curves[LIMITS[:3]]):
         assert np.isfinite(table).all(axis=None) and table.stack().between(*RANGES[link]).all()
     assert (tables[0]["upper"] > tables[0]["lower"]).all()
+
+
+@pytest.mark.parametrize("link", RANGES)
+def test_one_far_dose_leaves_a_link_s_curve_alone(link):
+    data = linked(link)
+    result, plain = (fit(rows, link=link, clusters=1) for rows in (data.assign(t=np.r_[1e5, data["t"][1:]]), data[1:]))
+    assert (np.abs(heights(result) - heights(plain)) < 0.5 * heights(plain, column="se")).all()
+    np.testing.assert_allclose(heights(result, column="se"), heights(plain, column="se"), rtol=0.2)
+
+
+@pytest.mark.parametrize("outcome", [0, 1])
+def test_a_group_with_one_outcome_has_wilson_s_interval_and_a_caution(outcome):
+    data = YES_NO.assign(y=YES_NO["y"].where(YES_NO["kind"] == 1, outcome))
+    result, rows = fit(data, groups="kind"), (data["kind"] == 0).sum()
+    table = result.curves(DOSES).query("group == 0")
+    wilson = proportion_confint(outcome * rows, rows, method="wilson")
+    np.testing.assert_allclose(table[["lower", "upper"]], [wilson] * 3, atol=1e-6)
+    assert any("in group 0 reaches an end of its range" in caution for caution in result.cautions)
+    assert "e-1" not in str(result).split("%")[2]  # the mean outcome, which is exact
+
+
+@pytest.mark.parametrize("options", [{}, {"link": "logit"} | EXACT], ids=["smooth", "glm"])
+def test_a_dose_that_separates_the_outcome_gives_a_step_and_a_caution(options):
+    result = fit(YES_NO.assign(y=YES_NO["t"] > 0.5), **options)
+    table = result.curves([-0.5, 1.5])
+    np.testing.assert_allclose(table["estimate"], [0, 1], atol=1e-6)
+    assert (table["upper"] - table["lower"]).between(2 / len(YES_NO), 0.1).all()
+    assert "reaches an end of its range" in str(result) and "reaches an end" not in str(fit(YES_NO, **options))
+
+
+def test_a_covariate_that_separates_the_outcome_leaves_a_flat_curve():
+    data = YES_NO.assign(y=YES_NO["a"] > 0)
+    np.testing.assert_allclose(heights(fit(data))[0], data["y"].mean(), atol=0.02)
+
+
+def test_counts_with_extra_zeros_have_their_mean_as_the_curve():
+    data = linked("log", 6000, level=1.5)
+    data["y"] *= np.random.default_rng(1).random(len(data)) < 0.3
+    table = fit(data, link="log", clusters=1).curves(DOSES)
+    truth = [0.3 * mean_of("log", dose, data["a"], 1.5).mean() for dose in DOSES]
+    assert ((table["estimate"] - truth).abs() < 3 * table["se"]).all() and (table["se"] < 0.1 * np.array(truth)).all()
+
+
+@pytest.mark.parametrize("link", FAMILIES)
+@pytest.mark.parametrize(("rows", "columns", "levels"), [(20, 0, 1), (60, 0, 1), (100, 40, 1), (600, 0, 40)])
+def test_few_rows_many_columns_and_rare_levels_give_bands_that_cover(link, rows, columns, levels):
+    covered = []
+    for seed in range(10):
+        data, rng = linked(link, rows, seed), np.random.default_rng(seed + 200)
+        extra = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+        if levels > 1:
+            extra["place"] = pd.Categorical(rng.zipf(1.6, rows).clip(max=levels))
+        table = fit(data.join(extra), covariates=["a", "b", *extra], link=link, clusters=1).curves(DOSES)
+        assert np.isfinite(table[LIMITS]).all(axis=None)
+        truth = [mean_of(link, dose, data["a"]).mean() for dose in DOSES]
+        covered.append(((table["band_lower"] < truth) & (truth < table["band_upper"])).all())
+    assert sum(covered) >= 8
+
+
+@pytest.mark.parametrize("link", RANGES)
+def test_means_without_noise_give_the_exact_curve(link):
+    data = study()
+    result = fit(data.assign(y=mean_of(link, data["t"], data["a"])), link=link, clusters=1)
+    truth = [mean_of(link, dose, data["a"]).mean() for dose in DOSES]
+    np.testing.assert_allclose(heights(result)[0], truth, rtol=1e-4)
 
 
 def test_a_yes_no_outcome_gets_the_logit_and_one_cluster():
@@ -169,26 +235,21 @@ def test_partitions_give_the_curve_of_a_link_that_memory_gives(data, options):
     assert str(result) == str(whole)
 
 
+@pytest.mark.parametrize("link", FAMILIES)
+def test_among_many_rows_partitions_draw_the_rows_that_memory_draws(link):
+    data = linked(link, 300_000)
+    data.loc[::7, "a"] = np.nan
+    with pytest.warns(cldrf.DataWarning):
+        result, whole = (fit(rows, link=link, clusters=1, trim=0.01) for rows in (cut(data, 1001, 170_003), data))
+    assert_same_curves(result, whole)
+    truth = [mean_of(link, dose, data["a"][whole.labels == 0]).mean() for dose in DOSES]
+    assert (np.abs(heights(whole) - truth) < 4 * heights(whole, column="se")).all()
+
+
 def test_the_shell_takes_link_and_adjust(tmp_path):
     (data := linked("log")).to_csv(path := tmp_path / "counts.csv", index=False)
-    options = [
-        "--outcome",
-        "y",
-        "--dose",
-        "t",
-        "--covariates",
-        "a",
-        "b",
-        "--link",
-        "log",
-        "--adjust",
-        "linear",
-        "--terms",
-        "t",
-        "--clusters",
-        "1",
-    ]
-    assert main(["fit", str(path), *options, "--out", str(tmp_path)]) == 0
+    options = "--outcome y --dose t --covariates a b --link log --adjust linear --terms t --clusters 1"
+    assert main(["fit", str(path), *options.split(), "--out", str(tmp_path)]) == 0
     np.testing.assert_allclose(heights(cldrf.load(tmp_path / "fit.cldrf")), heights(fit(data, link="log", **EXACT)))
 
 

@@ -17,11 +17,12 @@ _FEW_ROWS = 50
 _FEW_UNITS = 30
 _NARROW_SUPPORT = 0.6
 _MOST_NAMED = 3
+_AT_AN_END = 1e-6  # of the mean outcome's distance from it
 _WEAK_EVIDENCE = 10  # in BIC
 
 
 def cautions(model: Model) -> list[str]:
-    checks = (_ending, _method, _separation, _level_only, _point_masses, _support, _faults, _input)
+    checks = (_ending, _method, _separation, _level_only, _point_masses, _range_ends, _support, _faults, _input)
     return [caution for check in checks for caution in check(model)]
 
 
@@ -102,6 +103,25 @@ def _point_masses(model: Model) -> Iterator[str]:
         yield (
             f"{model.schema.outcome} looks cut off at {_outcomes(model, limits)}, and the rows there are placed on "
             "that assumption. The curves are of the outcome as recorded."
+        )
+
+
+def _range_ends(model: Model) -> Iterator[str]:
+    """What a GLM's users know as separation."""
+    if model.link == "identity":
+        return
+
+    def reaches_an_end(cluster: int) -> bool:
+        doses = model.grid()
+        means = model.coding.standardise(model.curve(cluster, doses[model.in_range(cluster, doses)]).estimate)
+        overall = model.summary.scaling.outcome.centre
+        low, high = means < _AT_AN_END * overall, 1 - means < _AT_AN_END * (1 - overall)
+        return bool((low | (high & (model.link == "logit"))).any())
+
+    if ended := [c for c in range(model.n_clusters) if reaches_an_end(c)]:
+        yield (
+            f"The curve{_where(model, ended)} reaches an end of its range, as {model.schema.outcome} does not vary at "
+            "some doses. Intervals are too short there."
         )
 
 

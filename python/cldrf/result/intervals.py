@@ -16,12 +16,12 @@ from cldrf.errors import InputError
 _NODES, _WEIGHTS = 0.5 + np.array([-1, 0, 1]) * math.sqrt(0.15), np.array([5, 8, 5]) / 18  # Gauss-Legendre on [0, 1]
 
 
-# From estimates and a multiple of their standard errors.
-type Limits = Callable[[Floats, Floats], tuple[Floats, Floats]]
+# From estimates, their standard errors and a critical value.
+type Limits = Callable[[Floats, Floats, float], tuple[Floats, Floats]]
 
 
-def symmetric(estimate: Floats, reach: Floats) -> tuple[Floats, Floats]:
-    return estimate - reach, estimate + reach
+def symmetric(estimate: Floats, se: Floats, critical: float) -> tuple[Floats, Floats]:
+    return estimate - critical * se, estimate + critical * se
 
 
 def root_of(covariance: Floats) -> Floats:
@@ -95,7 +95,7 @@ def band_value(errors: Floats, level: float, freedom: float | None) -> float:
 def pointwise(
     estimate: Floats, se: Floats, level: float, freedom: float | None, limits: Limits = symmetric
 ) -> dict[str, Floats]:
-    lower, upper = limits(estimate, critical_value(level, freedom) * se)
+    lower, upper = limits(estimate, se, critical_value(level, freedom))
     return {"estimate": estimate, "se": se, "lower": lower, "upper": upper}
 
 
@@ -112,7 +112,7 @@ def banded(
 ) -> dict[str, Floats]:
     """The columns of a curve table, from `dose` to `band_upper`."""
     se = standard_errors(errors)
-    lower, upper = limits(estimate, band_value(errors[doses.argsort()], level, freedom) * se)
+    lower, upper = limits(estimate, se, band_value(errors[doses.argsort()], level, freedom))
     return (
         {"dose": doses} | pointwise(estimate, se, level, freedom, limits) | {"band_lower": lower, "band_upper": upper}
     )

@@ -14,14 +14,17 @@ def inverse_link(link: Link, predictor: Floats) -> tuple[Floats, Floats]:
     return (odds, odds) if link == "log" else (odds / (1 + odds), odds / (1 + odds) ** 2)
 
 
-def score_limits(link: Link, units: Standardisation, estimate: Floats, reach: Floats) -> tuple[Floats, Floats]:
-    """Wilson's (1927): the means m with (estimate - m)² = reach² V(m) / V(estimate), for the variance function V.
+def score_limits(
+    link: Link, units: Standardisation, trials: float, estimate: Floats, se: Floats, critical: float
+) -> tuple[Floats, Floats]:
+    """Wilson's (1927): the means m with (estimate - m)² = (critical se)² V(m) / V(estimate), for the variance function.
 
-    Limits on the link's scale would also stay in range, but they explode where no event occurs.
+    Limits on the link's scale would also stay in range, but they explode where no event occurs. There the residuals
+    vanish, and the standard error with them, yet a risk is never surer than if all the `trials` had had that dose.
     """
     mean, logit = units.standardise(estimate), link == "logit"
     variance = mean * (1 - logit * mean)
-    a = (reach / units.scale) ** 2 / np.maximum(variance, 1e-100)
+    a = critical**2 * np.maximum((se / units.scale) ** 2 / np.maximum(variance, 1e-100), 1 / trials)
     larger = mean + a / 2 + np.sqrt(a) * np.sqrt(variance + a / 4)
     lower, upper = mean**2 / (larger + 1e-300), larger / (1 + logit * a)
     return units.restore(np.minimum(lower, mean)), units.restore(np.clip(upper, mean, 1 if logit else None))

@@ -121,7 +121,8 @@ class Model(Curves):
 
     def curve(self, cluster: int, doses: Floats) -> Linear:
         mean, response = self._means(cluster, self.dose.standardise(doses)), self.response
-        limits = symmetric if self.link == "identity" else partial(means.score_limits, self.link, response)
+        trials = self.clusters[cluster].size.rows if self.settings.yes_no and self.link == "logit" else np.inf
+        limits = symmetric if self.link == "identity" else partial(means.score_limits, self.link, response, trials)
         return Linear(response.restore(mean.estimate), {cluster: response.scale * mean.gradients[cluster]}, limits)
 
     def slope(self, cluster: int, doses: Floats) -> Linear:

@@ -82,7 +82,7 @@ def cluster_rows(model: Model) -> list[list[str]]:
                 row_name(model, c),
                 f"{cluster.size.rows:,.0f}",
                 f"{headline.share:.0%}",
-                number(model.outcome.restore(cluster.size.mean_outcome)),
+                number(model.outcome.exactly(cluster.size.mean_outcome)),
                 *effect_cells(headline),
             ]
         )

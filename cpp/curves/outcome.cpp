@@ -141,8 +141,10 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     if (!own) return;
     const Array expected =
         surface.expected_dose.size() > 0 ? surface.expected_dose : linear_expected_dose(members[c], doses[c]);
+    const bool own_levels = std::ranges::any_of(
+        fits[c].model.features, [](const Feature& feature) { return feature.kind == FeatureKind::kRamps; });
     cluster.unsupported =
-        unsupported_doses(members[c], expected, cluster.dose_percentiles[0], cluster.dose_percentiles[98]);
+        unsupported_doses(members[c], expected, cluster.dose_percentiles[0], cluster.dose_percentiles[98], own_levels);
   });
 
   OutcomePass pass;

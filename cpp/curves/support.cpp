@@ -59,7 +59,7 @@ bool spans_enough(const Array& values, const Array& weights, std::span<const Ind
 }  // namespace
 
 std::vector<std::array<double, 2>> unsupported_doses(const Subsample& rows, const Array& expected, double low,
-                                                     double high) {
+                                                     double high, bool own_levels) {
   const Array doses = rows.column(kDose), weights = rows.column(kWeight);
   const Ranked by_dose(doses, weights);
   const double window =
@@ -68,9 +68,9 @@ std::vector<std::array<double, 2>> unsupported_doses(const Subsample& rows, cons
   const auto overlaps = [&](Index step) {
     const double middle = static_cast<double>(step) / kWindows,
                  first = std::clamp(middle - window / 2, 0.0, 1 - window);
-    // Rows that share one dose need no others.
+    // Many rows that share one dose need no others, and a dose with a level of its own can use no others.
     const double dose = by_dose.quantile(middle);
-    const auto [begin, end] = is_mass(dose)
+    const auto [begin, end] = own_levels || is_mass(dose)
                                   ? by_dose.between(dose, dose)
                                   : by_dose.between(by_dose.quantile(first), by_dose.quantile(first + window));
     const std::span<const Index> near(by_dose.order.begin() + begin, by_dose.order.begin() + end);

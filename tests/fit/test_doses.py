@@ -121,6 +121,12 @@ def test_a_random_dose_is_supported_from_its_first_to_its_last_percentile():
     assert result.curves()["supported"].all() and not result.curves([-2.7, 2.7])["supported"].any()
 
 
+def test_among_a_few_doses_one_that_a_single_row_had_is_unsupported():
+    doses = np.r_[np.zeros(170), np.ones(24), 10:70:10]
+    result = fit(study(200).assign(t=doses), clusters=1)
+    assert result.curves()["supported"].tolist() == [True, True] + [False] * 6
+
+
 def test_a_gap_between_the_doses_is_unsupported_and_no_solid_line_crosses_it():
     result = fit(study().eval("t = t + 12 * kind"), clusters=1)
     assert result.curves([0.5, 6.5, 12.5])["supported"].tolist() == [True, False, True]

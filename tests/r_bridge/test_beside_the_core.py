@@ -77,6 +77,12 @@ def test_validate_takes_a_file_with_text_and_repeated_covariates(r_home, tmp_pat
     assert "15 of 15 quantities agree" in capsys.readouterr().out
 
 
+def test_validate_agrees_on_a_yes_no_outcome(r_home, tmp_path, capsys):
+    study(300).assign(y=lambda d: np.where(d.y > 5, "yes", "no")).to_csv(path := tmp_path / "study.csv", index=False)
+    assert main(["validate", str(path), "--outcome", "y", "--dose", "t", "--covariates", "a"]) == 0
+    assert "12 of 12 quantities agree" in capsys.readouterr().out
+
+
 def test_validate_fails_when_r_gives_other_numbers(r_home, monkeypatch, capsys):
     true_curve = reference.local_curve
     monkeypatch.setattr(reference, "local_curve", lambda r, y, *rest, **named: true_curve(r, y + 0.1, *rest, **named))

@@ -128,7 +128,9 @@ def independence_weights(r: Session, y: Floats, t: Floats, x: Floats) -> Iterato
 
 
 def paper_algorithm(r: Session, y: Floats, t: Floats, x: Floats) -> Iterator[Check]:
-    """A few steps, from the outcome's upper and lower half."""
+    """A few steps, from the outcome's upper and lower half. A yes/no outcome has no clusters to seek."""
+    if has_two_values(y):
+        return
     start = (np.argsort(np.argsort(y, kind="stable")) >= len(y) / 2).astype(int)
     fit = cldrf.fit(outcome=y, dose=t, covariates=x, method="paper", start=start, max_iter=STEPS, tol=0)
     theirs = reference.paper_algorithm(r, y, t, x, start=start, max_iter=fit.n_iter)

@@ -8,8 +8,14 @@ plot.cldrf <- function(x, kind = c("curves", "slopes", "selection", "balance", "
 
 plot.cldrf_weights <- function(x, kind = c("curves", "slopes", "balance"), ...) plot.cldrf(x, match.arg(kind), ...)
 
+outcome_label <- function(x, kind) {
+  if (kind == "slopes") return(paste("Slope of", x$names$outcome))
+  event <- ask(NULL, "r.embedded.event", list(fit = x))
+  if (is.null(event)) x$names$outcome else paste("Share with", x$names$outcome, "=", event)
+}
+
 plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, col = NULL, legend = "topleft",
-                        xlab = x$names$dose, ylab = paste0(if (kind == "slopes") "Slope of ", x$names$outcome),
+                        xlab = x$names$dose, ylab = outcome_label(x, kind),
                         xlim = NULL, ylim = NULL, lwd = 2, ...) {
   if (isFALSE(legend)) legend <- NULL
   doses <- if (length(doses)) sort(doses)

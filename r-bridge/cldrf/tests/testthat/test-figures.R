@@ -16,6 +16,11 @@ test_that("curves are drawn by R, in the data's coordinates", {
   expect_drawn(drawn(plot(independence_weights(y ~ t | x, study), "slopes")), "(Slope of y)")
 })
 
+test_that("the axis of two labels names the event", {
+  rows <- transform(study, passed = ifelse(y > median(y), "yes", "no"))
+  expect_drawn(drawn(plot(cldrf(passed ~ t | x, rows))), "(Share with passed = yes)")
+})
+
 test_that("the checks are drawn on the current device, whose margins are left as they were", {
   page <- drawn({
     margins <- par("mar")

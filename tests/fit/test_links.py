@@ -125,20 +125,33 @@ def test_counts_with_extra_zeros_have_their_mean_as_the_curve():
     assert ((table["estimate"] - truth).abs() < 3 * table["se"]).all() and (table["se"] < 0.1 * np.array(truth)).all()
 
 
+def widened(link, rows, columns=0, levels=1, seed=0):
+    """The fit with idle covariates: numbers, and a category with rare levels."""
+    rng = np.random.default_rng(seed + 200)
+    extra = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+    if levels > 1:
+        extra["place"] = pd.Categorical(rng.zipf(1.6, rows).clip(max=levels))
+    return fit(linked(link, rows, seed).join(extra), covariates=["a", "b", *extra], link=link, clusters=1)
+
+
 @pytest.mark.parametrize("link", FAMILIES)
-@pytest.mark.parametrize(("rows", "columns", "levels"), [(20, 0, 1), (60, 0, 1), (100, 40, 1), (600, 0, 40)])
-def test_few_rows_many_columns_and_rare_levels_give_bands_that_cover(link, rows, columns, levels):
-    covered = []
-    for seed in range(10):
-        data, rng = linked(link, rows, seed), np.random.default_rng(seed + 200)
-        extra = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
-        if levels > 1:
-            extra["place"] = pd.Categorical(rng.zipf(1.6, rows).clip(max=levels))
-        table = fit(data.join(extra), covariates=["a", "b", *extra], link=link, clusters=1).curves(DOSES)
-        assert np.isfinite(table[LIMITS]).all(axis=None)
-        truth = [mean_of(link, dose, data["a"]).mean() for dose in DOSES]
-        covered.append(((table["band_lower"] < truth) & (truth < table["band_upper"])).all())
-    assert sum(covered) >= 8
+@pytest.mark.parametrize("shape", [(40,), (100, 15), (600, 0, 40)], ids=["small", "wide", "rare levels"])
+def test_bands_cover_in_awkward_tables(link, shape):
+    truth = [mean_of(link, dose, np.random.default_rng(0).normal(size=10**5)).mean() for dose in DOSES]
+    tables = [widened(link, *shape, seed=seed).curves(DOSES) for seed in range(20)]
+    assert sum(((table["band_lower"] < truth) & (truth < table["band_upper"])).all() for table in tables) >= 17
+
+
+@pytest.mark.parametrize("link", RANGES)
+@pytest.mark.parametrize(("shape", "caution"), [((20,), "intervals are rough"), ((100, 40), "for each coefficient")])
+def test_a_link_with_too_few_rows_is_finite_and_says_that_it_is_rough(link, shape, caution):
+    result = widened(link, *shape)
+    assert np.isfinite(result.curves()[LIMITS]).all(axis=None) and caution in " ".join(result.cautions)
+    assert caution not in " ".join(widened(link, 600, *shape[1:]).cautions)
+
+
+def test_a_handful_of_events_is_too_few_however_many_the_rows():
+    assert "rarer outcome" in " ".join(fit(YES_NO.assign(y=YES_NO.index < 5)).cautions)
 
 
 @pytest.mark.parametrize("link", RANGES)
@@ -172,6 +185,14 @@ def test_two_labels_are_the_same_as_zero_and_one(labels, tmp_path):
     loaded = cldrf.load(tmp_path / "fit", data)
     pd.testing.assert_frame_equal(loaded.predict(data.head()), fit(YES_NO).predict(YES_NO.head()))
     pd.testing.assert_frame_equal(loaded.balance(), result.balance())
+
+
+@pytest.mark.parametrize("baseline", [cldrf.hirano_imbens, cldrf.independence_weights])
+def test_a_baseline_takes_two_labels_and_names_the_event(baseline):
+    data, roles = YES_NO.head(200), {"outcome": "y", "dose": "t", "covariates": ["a"]}
+    result = baseline(data.assign(y=np.where(data["y"], "dead", "alive")), **roles)
+    assert_identical(result, baseline(data, **roles))
+    assert "event is 'dead'" in " ".join(str(result).split())
 
 
 def test_two_other_numbers_keep_their_own_scale():

@@ -17,12 +17,24 @@ _FEW_ROWS = 50
 _FEW_UNITS = 30
 _NARROW_SUPPORT = 0.6
 _MOST_NAMED = 3
+_FEW_EVENTS = 3  # for each unpenalised coefficient
 _AT_AN_END = 1e-6  # of the mean outcome's distance from it
 _WEAK_EVIDENCE = 10  # in BIC
 
 
 def cautions(model: Model) -> list[str]:
-    checks = (_ending, _method, _separation, _level_only, _point_masses, _range_ends, _support, _faults, _input)
+    checks = (
+        _ending,
+        _method,
+        _separation,
+        _level_only,
+        _point_masses,
+        _range_ends,
+        _few_events,
+        _support,
+        _faults,
+        _input,
+    )
     return [caution for check in checks for caution in check(model)]
 
 
@@ -122,6 +134,20 @@ def _range_ends(model: Model) -> Iterator[str]:
         yield (
             f"The curve{_where(model, ended)} reaches an end of its range, as {model.schema.outcome} does not vary at "
             "some doses. Intervals are too short there."
+        )
+
+
+def _few_events(model: Model) -> Iterator[str]:
+    if model.link == "identity" or model.settings.estimator != "regression":
+        return
+    yes_no, coefficients = model.settings.yes_no and model.link == "logit", len(model.summary.scaling.covariates) + 2
+    sizes = [cluster.size for cluster in model.clusters]
+    risks = [model.summary.scaling.outcome.restore(size.mean_outcome) for size in sizes]
+    counts = [size.rows * (min(risk, 1 - risk) if yes_no else 1) for size, risk in zip(sizes, risks, strict=True)]
+    if few := [c for c, count in enumerate(counts) if count < _FEW_EVENTS * coefficients]:
+        yield (
+            f"There are under {_FEW_EVENTS} {'rows with the rarer outcome' if yes_no else 'rows'} for each coefficient"
+            f"{_where(model, few)}, so intervals under the {model.link} link can be too short."
         )
 
 

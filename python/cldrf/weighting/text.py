@@ -11,10 +11,11 @@ _THIN_SHARE = 0.2
 def describe(curves: LocalCurves) -> str:
     schema = curves.schema
     aside = f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""
+    event = f" The event is {schema.event!r}." if schema.event else ""
     paragraphs = [
         wrap(
             f"How {schema.outcome} responds to {schema.dose}, by independence weights on {curves.n_rows:,} "
-            f"rows{aside} and {len(schema.columns)} covariate column{'s' * (len(schema.columns) != 1)}."
+            f"rows{aside} and {len(schema.columns)} covariate column{'s' * (len(schema.columns) != 1)}.{event}"
         ),
         aligned(cluster_rows(curves)),
         effect_note(curves),

@@ -6,7 +6,8 @@ Split::Split(const OutcomeModel& model) {
   for (const Term& term : model.terms) {
     const BasisFunction function = basis_function_of(term);
     function_of.push_back(model.is_noise(term) ? kNone : include(function, basis));
-    multiplier_of.push_back(function.gps_power > 0 ? 0 : include(term.other_part(), multipliers));
+    multiplier_of.push_back(function.gps_power > 0 || model.is_noise(term) ? 0
+                                                                           : include(term.other_part(), multipliers));
     if (multiplier_of.back() > 0) include(function_of.back(), varying);
   }
 }

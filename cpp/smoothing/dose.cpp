@@ -43,6 +43,15 @@ std::vector<double> shared_doses(const Array& doses) {
   return values;
 }
 
+// One, but zero at the jumps.
+Basis outside(const Basis& jumps, Features& features) {
+  if (jumps.factors.empty()) return {{{}}, {1}};
+  Feature rest{.terms = joined({{}}, product_of(jumps).terms)};
+  rest.weights = Vector::Constant(count_of(rest.terms), -1), rest.weights[0] = 1;
+  features.push_back(std::move(rest));
+  return {{{.slot = kDose, .feature = count_of(features) - 1}}, {1}};
+}
+
 }  // namespace
 
 DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features) {
@@ -54,9 +63,12 @@ DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Fe
                         shared = shared_doses(doses);
     std::erase_if(shared, [&](double value) { return place_of(value, masses) >= 0; });
     jumps_ = dose.indicators(FeatureKind::kJumps, masses, features);
-    random_levels_ = dose.indicators(FeatureKind::kRandomLevels, shared, features);
     dose.ignore(masses);
+    random_levels_ =
+        product_of(dose.indicators(FeatureKind::kRandomLevels, shared, features), outside(jumps_, features));
     tied = dose.distinct() < doses.size();
+    own_levels_ = masses;
+    own_levels_.insert(own_levels_.end(), shared.begin(), shared.end());
 
     const Index size = std::clamp<Index>(std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
     by_rank_ = dose.spline(size, kDoseRankShare, false, features);
@@ -73,10 +85,11 @@ void DoseBlocks::add_to(PenalisedModel& fit) const {
   for (const Factor& jump : jumps_.factors) fit.add_free({jump});
   add_block(BlockKind::kRankBend, product_of(by_rank_), fit);
   for (const Basis& basis : by_value_) add_block(BlockKind::kDoseBend, product_of(basis), fit);
-  add_block(BlockKind::kSharedDoses, product_of(random_levels_), fit);
+  add_block(BlockKind::kSharedDoses, random_levels_, fit);
 }
 
-double design_effect_of_ties(const Array& doses, const Array& residuals) {
+double DoseBlocks::design_effect_of_ties(const Array& doses, Array residuals) const {
+  for (const double dose : own_levels_) residuals = (doses == dose).select(0.0, residuals);
   double squares = 0, total = 0, dose = 0;
   for (const Index row : order_of(doses)) {
     if (std::exchange(dose, doses[row]) != doses[row]) squares += square(std::exchange(total, 0));

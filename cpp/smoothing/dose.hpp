@@ -12,18 +12,19 @@ class DoseBlocks {
   DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features);
 
   void add_to(PenalisedModel& fit) const;
+  // By how much ties raise the variance of the residuals' total, at the doses that have no level of their own.
+  double design_effect_of_ties(const Array& doses, Array residuals) const;
 
   // For products with other variables: the centred dose, and a few of its bends.
   Basis line, coarse;
   Taper taper;
-  bool tied = false;  // whether rows share doses that have no level of their own, as families do
+  bool tied = false;  // whether rows share doses, as families do
 
  private:
-  Basis jumps_, random_levels_, by_rank_;
+  Basis jumps_, by_rank_;
+  Product random_levels_;
+  std::vector<double> own_levels_;
   std::vector<Basis> by_value_;
 };
-
-// By how much the residuals of rows with the same dose raise the variance of their total.
-double design_effect_of_ties(const Array& doses, const Array& residuals);
 
 }  // namespace cldrf

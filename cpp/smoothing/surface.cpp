@@ -82,7 +82,8 @@ class SurfaceBuilder {
   }
 
   void allow_for_ties() {
-    const double effect = design_effect_of_ties(sample_.column(kDose), weighted_residuals(fit_, sample_, dose_model_));
+    const double effect =
+        dose_->design_effect_of_ties(sample_.column(kDose), weighted_residuals(fit_, sample_, dose_model_));
     for (Index family = 0; shapes_the_curve(family); ++family) fit_.priors.families[family].design_effect = effect;
   }
 

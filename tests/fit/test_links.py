@@ -6,6 +6,7 @@ from crossing import DOSES, assert_identical, fit, heights, refusal, study
 from partitioned import assert_same_curves, cut
 from scipy.special import expit
 from stacked_twin import coefficients
+from statsmodels.stats.proportion import proportion_confint
 
 import cldrf
 from cldrf.cli import main
@@ -83,6 +84,84 @@ def test_everything_stays_in_range_where_events_are_rare(link, level):
     assert (tables[0]["upper"] > tables[0]["lower"]).all()
 
 
+@pytest.mark.parametrize("link", RANGES)
+def test_one_far_dose_leaves_a_link_s_curve_alone(link):
+    data = linked(link)
+    result, plain = (fit(rows, link=link, clusters=1) for rows in (data.assign(t=np.r_[1e5, data["t"][1:]]), data[1:]))
+    assert (np.abs(heights(result) - heights(plain)) < 0.5 * heights(plain, column="se")).all()
+    np.testing.assert_allclose(heights(result, column="se"), heights(plain, column="se"), rtol=0.2)
+
+
+@pytest.mark.parametrize("outcome", [0, 1])
+def test_a_group_with_one_outcome_has_wilson_s_interval_and_a_caution(outcome):
+    data = YES_NO.assign(y=YES_NO["y"].where(YES_NO["kind"] == 1, outcome))
+    result, rows = fit(data, groups="kind"), (data["kind"] == 0).sum()
+    table = result.curves(DOSES).query("group == 0")
+    wilson = proportion_confint(outcome * rows, rows, method="wilson")
+    np.testing.assert_allclose(table[["lower", "upper"]], [wilson] * 3, atol=1e-6)
+    assert any("in group 0 reaches an end of its range" in caution for caution in result.cautions)
+    assert "e-1" not in str(result).split("%")[2]  # the mean outcome, which is exact
+
+
+@pytest.mark.parametrize("options", [{}, {"link": "logit"} | EXACT], ids=["smooth", "glm"])
+def test_a_dose_that_separates_the_outcome_gives_a_step_and_a_caution(options):
+    result = fit(YES_NO.assign(y=YES_NO["t"] > 0.5), **options)
+    table = result.curves([-0.5, 1.5])
+    np.testing.assert_allclose(table["estimate"], [0, 1], atol=1e-6)
+    assert (table["upper"] - table["lower"]).between(2 / len(YES_NO), 0.1).all()
+    assert "reaches an end of its range" in str(result) and "reaches an end" not in str(fit(YES_NO, **options))
+
+
+def test_a_covariate_that_separates_the_outcome_leaves_a_flat_curve():
+    data = YES_NO.assign(y=YES_NO["a"] > 0)
+    np.testing.assert_allclose(heights(fit(data))[0], data["y"].mean(), atol=0.02)
+
+
+def test_counts_with_extra_zeros_have_their_mean_as_the_curve():
+    data = linked("log", 6000, level=1.5)
+    data["y"] *= np.random.default_rng(1).random(len(data)) < 0.3
+    table = fit(data, link="log", clusters=1).curves(DOSES)
+    truth = [0.3 * mean_of("log", dose, data["a"], 1.5).mean() for dose in DOSES]
+    assert ((table["estimate"] - truth).abs() < 3 * table["se"]).all() and (table["se"] < 0.1 * np.array(truth)).all()
+
+
+def widened(link, rows, columns=0, levels=1, seed=0):
+    """The fit with idle covariates: numbers, and a category with rare levels."""
+    rng = np.random.default_rng(seed + 200)
+    extra = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+    if levels > 1:
+        extra["place"] = pd.Categorical(rng.zipf(1.6, rows).clip(max=levels))
+    return fit(linked(link, rows, seed).join(extra), covariates=["a", "b", *extra], link=link, clusters=1)
+
+
+@pytest.mark.parametrize("link", FAMILIES)
+@pytest.mark.parametrize("shape", [(40,), (100, 15), (600, 0, 40)], ids=["small", "wide", "rare levels"])
+def test_bands_cover_in_awkward_tables(link, shape):
+    truth = [mean_of(link, dose, np.random.default_rng(0).normal(size=10**5)).mean() for dose in DOSES]
+    tables = [widened(link, *shape, seed=seed).curves(DOSES) for seed in range(20)]
+    assert sum(((table["band_lower"] < truth) & (truth < table["band_upper"])).all() for table in tables) >= 17
+
+
+@pytest.mark.parametrize("link", RANGES)
+@pytest.mark.parametrize(("shape", "caution"), [((20,), "intervals are rough"), ((100, 40), "for each coefficient")])
+def test_a_link_with_too_few_rows_is_finite_and_says_that_it_is_rough(link, shape, caution):
+    result = widened(link, *shape)
+    assert np.isfinite(result.curves()[LIMITS]).all(axis=None) and caution in " ".join(result.cautions)
+    assert caution not in " ".join(widened(link, 600, *shape[1:]).cautions)
+
+
+def test_a_handful_of_events_is_too_few_however_many_the_rows():
+    assert "rarer outcome" in " ".join(fit(YES_NO.assign(y=YES_NO.index < 5)).cautions)
+
+
+@pytest.mark.parametrize("link", RANGES)
+def test_means_without_noise_give_the_exact_curve(link):
+    data = study()
+    result = fit(data.assign(y=mean_of(link, data["t"], data["a"])), link=link, clusters=1)
+    truth = [mean_of(link, dose, data["a"]).mean() for dose in DOSES]
+    np.testing.assert_allclose(heights(result)[0], truth, rtol=1e-4)
+
+
 def test_a_yes_no_outcome_gets_the_logit_and_one_cluster():
     result = fit(YES_NO)
     assert_identical(result, fit(YES_NO, link="logit", clusters=1))
@@ -106,6 +185,14 @@ def test_two_labels_are_the_same_as_zero_and_one(labels, tmp_path):
     loaded = cldrf.load(tmp_path / "fit", data)
     pd.testing.assert_frame_equal(loaded.predict(data.head()), fit(YES_NO).predict(YES_NO.head()))
     pd.testing.assert_frame_equal(loaded.balance(), result.balance())
+
+
+@pytest.mark.parametrize("baseline", [cldrf.hirano_imbens, cldrf.independence_weights])
+def test_a_baseline_takes_two_labels_and_names_the_event(baseline):
+    data, roles = YES_NO.head(200), {"outcome": "y", "dose": "t", "covariates": ["a"]}
+    result = baseline(data.assign(y=np.where(data["y"], "dead", "alive")), **roles)
+    assert_identical(result, baseline(data, **roles))
+    assert "event is 'dead'" in " ".join(str(result).split())
 
 
 def test_two_other_numbers_keep_their_own_scale():
@@ -169,26 +256,21 @@ def test_partitions_give_the_curve_of_a_link_that_memory_gives(data, options):
     assert str(result) == str(whole)
 
 
+@pytest.mark.parametrize("link", FAMILIES)
+def test_among_many_rows_partitions_draw_the_rows_that_memory_draws(link):
+    data = linked(link, 300_000)
+    data.loc[::7, "a"] = np.nan
+    with pytest.warns(cldrf.DataWarning):
+        result, whole = (fit(rows, link=link, clusters=1, trim=0.01) for rows in (cut(data, 1001, 170_003), data))
+    assert_same_curves(result, whole)
+    truth = [mean_of(link, dose, data["a"][whole.labels == 0]).mean() for dose in DOSES]
+    assert (np.abs(heights(whole) - truth) < 4 * heights(whole, column="se")).all()
+
+
 def test_the_shell_takes_link_and_adjust(tmp_path):
     (data := linked("log")).to_csv(path := tmp_path / "counts.csv", index=False)
-    options = [
-        "--outcome",
-        "y",
-        "--dose",
-        "t",
-        "--covariates",
-        "a",
-        "b",
-        "--link",
-        "log",
-        "--adjust",
-        "linear",
-        "--terms",
-        "t",
-        "--clusters",
-        "1",
-    ]
-    assert main(["fit", str(path), *options, "--out", str(tmp_path)]) == 0
+    options = "--outcome y --dose t --covariates a b --link log --adjust linear --terms t --clusters 1"
+    assert main(["fit", str(path), *options.split(), "--out", str(tmp_path)]) == 0
     np.testing.assert_allclose(heights(cldrf.load(tmp_path / "fit.cldrf")), heights(fit(data, link="log", **EXACT)))
 
 

@@ -25,6 +25,7 @@ CORE_LAYERS = [
         "rows",
         "terms",
         "dose",
+        "absorption",
         "smoothing",
         "mixture",
         "search",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "absorption/within.hpp"
 #include "curves/curve.hpp"
 #include "membership/cluster_moments.hpp"
 
@@ -33,10 +34,12 @@ struct Estimate {
   Matrix curvature;         // the Gram matrix of its terms, with the ridge
   Vector ridge, shrinkage;  // as in PenalisedFit
   Averaging averaging;
+  std::optional<Absorption> absorption;
   OutcomeModel outline;    // a few of the terms, fitted alone: a cheap guide to which rows are influential
   Vector outline_squares;  // the sums of their squares
   double outline_noise = 0;
-  CLDRF_FIELDS(cluster, taper, curvature, ridge, shrinkage, averaging, outline, outline_squares, outline_noise)
+  CLDRF_FIELDS(cluster, taper, curvature, ridge, shrinkage, averaging, absorption, outline, outline_squares,
+               outline_noise)
 };
 
 }  // namespace cldrf

@@ -48,6 +48,16 @@ Array linear_expected_dose(const Subsample& sample, const DoseModel& model) {
   return expected;
 }
 
+// Under fixed effects, a dose is like a row's own if the rows of its level had it.
+Array mean_dose_of_levels(const Subsample& sample) {
+  const std::int32_t* codes = sample.table.id(sample.table.id(kNestedEffect) ? kNestedEffect : kCrossedEffects);
+  Array doses = sample.column(kDose), totals = Array::Zero(*std::max_element(codes, codes + sample.count()) + 1),
+        counts = totals;
+  for (Index row = 0; row < doses.size(); ++row) totals[codes[row]] += doses[row], ++counts[codes[row]];
+  for (Index row = 0; row < doses.size(); ++row) doses[row] = totals[codes[row]] / counts[codes[row]];
+  return doses;
+}
+
 // A histogram's bin may hold other doses beside one at which the curve jumps or turns, and its mean is then a little
 // off.
 Vector percentiles_of(const Distribution& doses, const Features& features) {
@@ -93,25 +103,26 @@ Sums OutcomePass::sum(Blocks& blocks) const {
   Sums sums(kSums * steps.size());
   std::deque<Counterfactuals> columns;
   std::deque<WorkingSums> working;
-  Members members(assignment, blocks,
-                  [&](Index c, Block& block) {
-                    const Strip weight = block[kWeight] * block[kShare];
-                    if (steps[c].model.uses(kGps)) {
-                      apply(doses[c], block);
-                    } else {
-                      combine(dose_design(block), doses[c].coefficients.data(), block[kExpected]);
-                    }
-                    working[c].add(columns[c].build(), block, weight);
-                    add_cross(columns[c].multipliers(), {&ones()}, weight, block.rows, sums[c * kSums + kMultipliers]);
-                    bins[c].add(block[kExpected], weight, block.rows, sums[c * kSums + kBins]);
-                  },
-                  {kUnit});
+  bool noting = std::ranges::any_of(steps, &WorkingStep::reads_twice);
+  const auto add = [&](Index c, Block& block) {
+    const Strip weight = block[kWeight] * block[kShare];
+    if (steps[c].model.uses(kGps)) apply(doses[c], block);
+    const Columns& terms = steps[c].with_columns ? columns[c].build() : columns[c].columns();
+    if (noting) return working[c].note(terms, block, weight);
+    working[c].add(terms, block, weight);
+    if (steps[c].solves_effects()) return;
+    combine(dose_design(block), doses[c].coefficients.data(), block[kExpected]);
+    add_cross(columns[c].multipliers(), {&ones()}, weight, block.rows, sums[c * kSums + kMultipliers]);
+    bins[c].add(block[kExpected], weight, block.rows, sums[c * kSums + kBins]);
+  };
+  Members members(assignment, blocks, add, with_effect_slots({kUnit}, blocks.block()));
   for (Index c = 0; c < count_of(steps); ++c) {
     working.emplace_back(steps[c], outcome, members.block(c), &sums[c * kSums]);
     sums[c * kSums + kMultipliers].setZero(
         count_of(columns.emplace_back(steps[c].model, members.block(c)).multipliers()), 1);
     sums[c * kSums + kBins] = bins[c].empty();
   }
+  if (noting) members.read_all(), blocks.rewind(), noting = false;
   members.read_all(!by_unit());
   for (WorkingSums& each : working) each.finish();
   return sums;
@@ -123,6 +134,7 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
   const Index count = count_of(moments);
   const std::vector<Subsample> members = members_of(sample, assignment);
   const bool sampled = sample.count() < rows.source.count();
+  const bool independent = !sample.table.units && !sample.table.has_fixed_effects();
   std::vector<PenalisedFit> fits(count);
   std::vector<Estimate> estimates(count);
   sample.runtime.parallel_for(count, [&](Index c) {
@@ -131,16 +143,17 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     const double growth = sampled ? std::max(moments[c].size.weight / (own ? seen : sample.weight()), 1.0) : 1;
     Surface surface = choose_surface(own ? members[c] : sample, growth, specification, doses[c]);
     fits[c] = std::move(surface.fit);
-    if (own && !sample.table.units && !fits[c].priors.blocks.empty()) fits[c].thin(growth);
+    if (own && independent && !fits[c].priors.blocks.empty()) fits[c].thin(growth);
     fits[c].rows_per_weight = moments[c].size.effective / moments[c].size.weight;
-    fits[c].restart(true);
+    fits[c].restart(sample.table, true);
 
     Cluster& cluster = estimates[c].cluster;
     cluster.size = moments[c].size;
     cluster.dose_percentiles = percentiles_of(moments[c].doses, fits[c].model.features);
     if (!own) return;
-    const Array expected =
-        surface.expected_dose.size() > 0 ? surface.expected_dose : linear_expected_dose(members[c], doses[c]);
+    const Array expected = sample.table.has_fixed_effects()   ? mean_dose_of_levels(members[c])
+                           : surface.expected_dose.size() > 0 ? surface.expected_dose
+                                                              : linear_expected_dose(members[c], doses[c]);
     const bool own_levels = std::ranges::any_of(
         fits[c].model.features, [](const Feature& feature) { return feature.kind == FeatureKind::kRamps; });
     cluster.unsupported =
@@ -163,7 +176,7 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
   Sums sums;
   while (!std::ranges::all_of(fits, &PenalisedFit::done)) {
     pass.steps.clear();
-    for (const PenalisedFit& fit : fits) pass.steps.push_back(fit.step(sample.table.units));
+    for (const PenalisedFit& fit : fits) pass.steps.push_back(fit.step());
     sums = rows.sum(pass);
     sample.runtime.parallel_for(count, [&](Index c) {
       if (!fits[c].done()) fits[c].update(&sums[c * OutcomePass::kSums]);
@@ -181,7 +194,8 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     estimate.curvature = fit.gram.topLeftCorner(fit.ridge.size(), fit.ridge.size());
     estimate.curvature.diagonal() += fit.ridge;
     estimate.ridge = fit.ridge, estimate.shrinkage = fit.shrinkage;
-    if (sampled) add_outline(fit, moments[c].size.weight, estimate);
+    if (fit.effects) estimate.absorption = fit.effects->request();
+    if (sampled && independent) add_outline(fit, moments[c].size.weight, estimate);
     if (specification.link == Link::kIdentity)
       average_linearly(own[OutcomePass::kMultipliers] / own[OutcomePass::kMultipliers](0), estimate);
   }

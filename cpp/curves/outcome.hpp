@@ -19,7 +19,7 @@ struct OutcomePass final : Pass {
   enum Sum { kMultipliers = WorkingSums::kSums, kBins, kSums };
 
   Sums sum(Blocks& blocks) const override;
-  bool by_unit() const override { return std::ranges::any_of(steps, &WorkingStep::with_units); }
+  bool by_unit() const override { return std::ranges::any_of(steps, &WorkingStep::by_unit); }
 };
 
 // Each cluster's outcome model, and its average over the cluster's rows.

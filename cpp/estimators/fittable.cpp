@@ -31,6 +31,22 @@ void require_fittable(const Clusters& clusters, const Specification& specificati
     require_rows(clusters.moments[c], clusters.names[c], specification);
 }
 
+void require_dose_within_effects(const Estimate& estimate, const std::string& name) {
+  const Terms& terms = estimate.cluster.model.terms;
+  const Index dose = std::ranges::find_if(terms, &Term::of_dose_alone) - terms.begin();
+  if (!estimate.absorption || dose == count_of(terms)) return;
+  Indices straight = up_to(count_of(terms));
+  std::erase_if(straight, [&](Index j) {
+    return estimate.ridge[j] > 0 || terms[j].first.feature >= 0 || terms[j].first.slot == kDose;
+  });
+  straight.push_back(dose);
+  if (!Cholesky(submatrix(estimate.curvature, straight)).keeps(count_of(straight) - 1)) {
+    throw InputError("The dose does not vary in " + name +
+                     " once the fixed effects and the covariates are known, so it has no curve. If it is set for each "
+                     "level of a column, give that column as correlated_within instead.");
+  }
+}
+
 std::vector<DoseModel> dose_models_of(const Study& study, const Clusters& clusters, Family family, bool corrected) {
   Sums grams;
   std::vector<double> counts;

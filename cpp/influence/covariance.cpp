@@ -70,7 +70,7 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
   pass.estimates = estimates;
   pass.outcome = rows.scaling.outcome;
   pass.with_units = with_units;
-  pass.thinned = !with_units && rows.source.count() > kUnthinnedRows;
+  pass.thinned = !with_units && !estimates[0].absorption && rows.source.count() > kUnthinnedRows;
   const Sums sums = rows.sum(pass);
 
   const Index clusters = count_of(estimates);

@@ -17,7 +17,10 @@ struct Layout {
 // what the penalty takes.
 class Equations {
  public:
-  Equations(const Estimate& estimate, const Standardisation& outcome, Block& block);
+  Equations(const Estimate& estimate, const Standardisation& outcome, Block& block, bool with_units);
+
+  // The first reading of the rows, which a nested fixed effect needs.
+  void note(const Strip& weight);
 
   void evaluate(Strips& out) { evaluate(0, 0, true, out); }
 
@@ -26,10 +29,12 @@ class Equations {
   void evaluate_moved(double shift, double stretch, Strips& out) { evaluate(shift, stretch, with_gps_, out); }
 
   // Each row's leverage at a weight of one, after evaluate().
-  Strip leverage() const { return working_weight_ * leverage_(terms_); }
+  Strip leverage() const;
 
  private:
   void evaluate(double shift, double stretch, bool all, Strips& out);
+  Columns terms_and_outcome() const;
+  void add_sampled_effects(const Strip& taper, const Strip& residual, Strip* out) const;
   void evaluate_averages(const DoseModel& dose, Strip* out);
 
   const Estimate& estimate_;
@@ -37,8 +42,9 @@ class Equations {
   Layout layout_;
   Block& block_;
   Counterfactuals model_;
-  Columns terms_;
-  bool with_gps_;
+  std::optional<Within> within_;
+  Columns terms_;  // less any fixed effects
+  bool with_gps_, with_units_;
   Leverage leverage_;
   Strip working_weight_;
 };

@@ -20,7 +20,14 @@ class Tally {
         parts_(pass.parts()),
         sums_(pass.meat(pass.parts(), 0)),
         meat_(parts_, &sums_[pass.meat(0, 0)], pass.with_units) {
-    for (const Estimate& estimate : pass.estimates) equations_.emplace_back(estimate, pass.outcome, block_);
+    for (const Estimate& estimate : pass.estimates)
+      equations_.emplace_back(estimate, pass.outcome, block_, pass.with_units);
+  }
+
+  void note(const Block& block) {
+    block_ = block;
+    const Strips& shares = memberships_.update();
+    for (Index c = 0; c < count_of(shares); ++c) equations_[c].note(block_[kWeight] * shares[c]);
   }
 
   void add(const Block& block, const Indices& active) {
@@ -105,12 +112,14 @@ class Tally {
 Sums InfluencePass::sum(Blocks& blocks) const {
   Block& block = blocks.block();
   Tally tally(*this, block);
+  while (reads_twice() && blocks.next()) tally.note(block);
+  blocks.rewind();
   const Indices every_part = up_to(count_of(estimates) + assignment.mixture.has_value());
   Indices slots = up_to(count_of(block.strips));
   std::erase_if(slots, [](Index slot) { return slot == kShare || slot == kExpected || slot == kGps; });
 
   // A row that is in one cluster alone has no equations for the others, so such rows are summed cluster by cluster.
-  const bool apart = !with_units && assignment.point_masses.log_odds.empty();
+  const bool apart = !by_unit() && assignment.point_masses.log_odds.empty();
   std::vector<Batch> batches;
   for (Index c = 0; apart && c < count_of(estimates); ++c) {
     const Indices parts = assignment.mixture ? Indices{c, every_part.back()} : Indices{c};

@@ -23,7 +23,8 @@ struct InfluencePass final : Pass {
   Index meat(Index a, Index b) const { return unit_count() + 1 + a * parts() + b; }
 
   Sums sum(Blocks& blocks) const override;
-  bool by_unit() const override { return with_units; }
+  bool reads_twice() const { return estimates[0].absorption && estimates[0].absorption->nested; }
+  bool by_unit() const override { return with_units || reads_twice(); }
 };
 
 }  // namespace cldrf

@@ -26,7 +26,7 @@ Blocks::Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Ind
   block_.covariates = count_of(scaling.covariates);
   block_.strips = zero_strips(kCovariates + block_.covariates + count_of(table.memberships) + count_of(table.ids));
   block_.ids = count_of(table.ids);
-  block_[kWeight].setOnes();
+
   block_.weighted = table.weights != nullptr;
 }
 
@@ -106,6 +106,7 @@ bool Blocks::next() {
   if (std::uint8_t scratch[kBlockRows]; table_.state)
     widen(block_values(table_.state, scratch), block_.rows, block_[kState]);
   load(table_.units, kUnit, unchanged);
+  if (row_ == begin_) block_[kWeight].setOnes();
   load(table_.weights, kWeight, [factor = scaling_.weight](const auto& raw) { return raw * factor; });
   block_[kWeight].tail(kBlockRows - block_.rows).setZero();
   return true;

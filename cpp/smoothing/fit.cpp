@@ -25,7 +25,11 @@ Matrix with_response(const Matrix& lower, const Vector& coefficients) {
 
 }  // namespace
 
-void PenalisedFit::restart(bool exactly) { newton_.reset(), updates_ = 0, exactly_ = exactly, done_ = false; }
+void PenalisedFit::restart(const Table& table, bool exactly) {
+  newton_.reset(), effects.reset();
+  if (table.has_fixed_effects()) effects.emplace(table.id(kNestedEffect) != nullptr);
+  updates_ = 0, with_units_ = table.units && !priors.blocks.empty(), exactly_ = exactly, done_ = false;
+}
 
 // The variances are chosen with a random level for each unit. The coefficients are then fitted without, so a column's
 // ridge grows by its design effect.
@@ -42,7 +46,9 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
     const Matrix between = with_response(sums[WorkingSums::kBetweenUnits], model.coefficients) * rows_per_weight;
     counted = gram_with_unit_levels(counted, between, rows, totals(WorkingSums::kUnits), dispersion, priors);
   }
-  noise = maximise_evidence(counted, rows, dispersion, linear ? kEvidenceSteps : kStepsBetweenUpdates, priors);
+  const double absorbed = effects ? effects->freedom() * rows_per_weight : 0;
+  noise =
+      maximise_evidence(counted, rows - absorbed, dispersion, linear ? kEvidenceSteps : kStepsBetweenUpdates, priors);
   ridge = shrinkage = priors.precisions() / rows_per_weight;
   for (Index j = 0; j < ridge.size(); ++j) {
     const Priors::Column& column = priors.columns[j];
@@ -54,13 +60,15 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
 }
 
 // Where the noise is uneven, a column that lies in its wide part would otherwise find signal there.
-void PenalisedFit::note_local_noise(const Matrix& score_squares) {
-  const double average = score_squares(0) / gram(0, 0);
+void PenalisedFit::note_local_noise(const Matrix* sums) {
+  const Matrix& score_squares = sums[WorkingSums::kScoreSquares];
+  const double average = sums[WorkingSums::kTotals](WorkingSums::kWeightedSquares) / gram(0, 0);
   for (Index j = 0; j < score_squares.size() && average > 0; ++j) {
     Priors::Column& column = priors.columns[j];
     if (column.is_free()) continue;
-    column.noise =
-        std::max(score_squares(j) / (average * gram(j, j) + 1e-200), 1.0) * priors.family_of(column).design_effect;
+    const double squares = gram(j, j) - (effects ? square(gram(j, 0)) / gram(0, 0) : 0);
+    column.noise = std::max(score_squares(j) / (average * std::abs(squares) + 1e-200), 1.0) *
+                   priors.family_of(column).design_effect;
   }
 }
 
@@ -81,11 +89,14 @@ void PenalisedFit::thin(double growth) {
   }
 }
 
-WorkingStep PenalisedFit::step(bool with_units) const {
-  return {model, taper, with_units && !priors.blocks.empty(), !exactly_ && gram.size() > 0, chances_};
+WorkingStep PenalisedFit::step() const {
+  WorkingStep step{model, taper, with_units_, !exactly_ && gram.size() > 0, chances_};
+  if (effects) step.absorption = effects->request(), step.with_columns = effects->needs_columns();
+  return step;
 }
 
 void PenalisedFit::update(const Matrix* sums) {
+  if (effects && !effects->request().solved()) return effects->update(&sums[WorkingSums::kWithin]);
   const auto accepts = [&] {
     return newton_->accepts(sums[WorkingSums::kTotals](WorkingSums::kQuasiLikelihood) -
                             ridge.dot(model.coefficients.cwiseAbs2()) / 2);
@@ -93,7 +104,7 @@ void PenalisedFit::update(const Matrix* sums) {
   if (!newton_ || accepts()) {
     gram = with_response(sums[WorkingSums::kGram], model.coefficients);
 
-    if (sums[WorkingSums::kScoreSquares].size() > 0) note_local_noise(sums[WorkingSums::kScoreSquares]);
+    if (sums[WorkingSums::kScoreSquares].size() > 0) note_local_noise(sums);
     if (updates_++ < (exactly_ ? 1 : kMostChoices)) {
       choose_variances(sums);
       newton_.emplace(model.coefficients,

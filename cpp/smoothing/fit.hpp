@@ -1,5 +1,6 @@
 #pragma once
 
+#include "absorption/solver.hpp"
 #include "algebra/newton.hpp"
 #include "smoothing/reserve.hpp"
 #include "smoothing/sums.hpp"
@@ -19,23 +20,26 @@ class PenalisedFit : public PenalisedModel {
   Vector shrinkage;  // the expected square of ridge × coefficient, from which the smoothing's bias follows
   double noise = 0;  // its variance, or with a link the dispersion
 
-  // `exactly` holds the variances still after the first update, and runs until the coefficients settle.
-  void restart(bool exactly);
+  std::optional<EffectSolver> effects;  // if the rows have fixed effects
+
+  // Starts a fit to rows like those of `table`. `exactly` holds the variances still after the first update, and runs
+  // until the coefficients settle.
+  void restart(const Table& table, bool exactly);
   // The next fit is to `growth` times the rows of the last, which lets it thin its Gram matrix.
   void thin(double growth);
 
-  WorkingStep step(bool with_units) const;
+  WorkingStep step() const;
   void update(const Matrix* sums);
   bool done() const { return done_; }
 
  private:
-  void note_local_noise(const Matrix& score_squares);
+  void note_local_noise(const Matrix* sums);
   void choose_variances(const Matrix* sums);
 
   std::optional<Newton> newton_;  // at the present variances
   Vector chances_;
   Index updates_ = 0;
-  bool exactly_ = false, done_ = false;
+  bool with_units_ = false, exactly_ = false, done_ = false;
 };
 
 }  // namespace cldrf

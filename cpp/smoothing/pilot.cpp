@@ -13,21 +13,24 @@ constexpr double kWorthARefit = 0.1;  // the share of the terms that are new
 
 struct SurfacePass final : Pass {
   SurfacePass(const PenalisedFit& fit, const std::optional<DoseModel>& dose, const Subsample& sample)
-      : step(fit.step(sample.table.units)), dose(dose), sample(sample) {}
+      : step(fit.step()), dose(dose), sample(sample) {}
 
   Sums sum(Blocks& blocks) const override {
     Sums sums(WorkingSums::kSums);
     Block& block = blocks.block();
     const bool with_gps = step.model.uses(kGps);
     WorkingSums working(step, sample.scaling.outcome, block, sums.data());
-    for (ModelMatrix matrix(step.model.features, step.model.terms, block); blocks.next();) {
+    ModelMatrix matrix(step.model.features, step.model.terms, block);
+    const auto columns = [&]() -> const Columns& {
       if (with_gps) apply(*dose, block);
-      working.add(matrix.build(), block, block[kWeight]);
-    }
+      return step.with_columns ? matrix.build() : matrix.columns();
+    };
+    while (step.reads_twice() && blocks.next()) working.note(columns(), block, block[kWeight]);
+    for (blocks.rewind(); blocks.next();) working.add(columns(), block, block[kWeight]);
     working.finish();
     return sums;
   }
-  bool by_unit() const override { return step.with_units; }
+  bool by_unit() const override { return step.by_unit(); }
 
   WorkingStep step;
   const std::optional<DoseModel>& dose;
@@ -37,7 +40,8 @@ struct SurfacePass final : Pass {
 }  // namespace
 
 void settle(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
-  for (fit.restart(false); !fit.done();) fit.update(sample.sum(SurfacePass(fit, dose, sample)).data());
+  const Rows rows = rows_of(with_compact_levels(sample.table), sample.scaling, sample.runtime);
+  for (fit.restart(sample.table, false); !fit.done();) fit.update(rows.sum(SurfacePass(fit, dose, sample)).data());
 }
 
 Array combination(const Subsample& sample, const Features& features, const Terms& terms, const Vector& weights) {

@@ -6,10 +6,12 @@
 namespace cldrf {
 namespace {
 
-[[gnu::flatten]] void add_squares(const Columns& columns, const Strip& weight, Index rows, Matrix& sums) {
-  for (Index j = 0; j < count_of(columns); ++j)
-    sums(j) +=
-        sum_of_lanes(rows, [&, x = lanes_of(*columns[j])](Index i) { return lanes_of(weight)[i] * x[i] * x[i]; });
+[[gnu::flatten]] void add_squares(const Columns& columns, const Vector& origins, const Strip& weight, Index rows,
+                                  Matrix& sums) {
+  for (Index j = 0; j < sums.size(); ++j) {
+    sums(j) += sum_of_lanes(rows, [&, x = lanes_of(*columns[j]), origin = origins.size() > 0 ? origins[j] : 0](
+                                      Index i) { return lanes_of(weight)[i] * (x[i] - origin) * (x[i] - origin); });
+  }
 }
 
 }  // namespace
@@ -17,10 +19,14 @@ namespace {
 WorkingSums::WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums)
     : step_(step), outcome_(outcome), sums_(sums) {
   const Index size = count_of(step.model.terms) + 1;
+  if (step.absorption) within_.emplace(*step.absorption, size);
+  if (step.solves_effects()) return;
   sums[kGram].setZero(size, size);
   sums[kTotals].setZero(kTotalCount, 1);
   if (step.with_scores) sums[kScoreSquares].setZero(size - 1, 1);
-  if (step.with_units) sums[kBetweenUnits].setZero(size, size), unit_totals_ = zero_strips(size);
+  // A nested effect leaves nothing between the units. What lasts within them then shows in their totals of the scores.
+  if (step.with_units && !step.reads_twice()) sums[kBetweenUnits].setZero(size, size);
+  if (step.with_units && (step.with_scores || !step.reads_twice())) unit_totals_ = zero_strips(size);
   if (step.chances.size() == 0) return;
   Indices slots = data_slots(like);
   slots.push_back(kGps);
@@ -32,18 +38,40 @@ WorkingSums::WorkingSums(const WorkingStep& step, const Standardisation& outcome
   gradient_.setZero(size, 1);
 }
 
-void WorkingSums::add(const Columns& all, const Block& block, const Strip& whole) {
+Strip WorkingSums::tapered(const Block& block, const Strip& weight) const {
+  return step_.taper.rate > 0 ? weight * step_.taper.weight(block[kDose]) : weight;
+}
+
+Columns WorkingSums::terms_and_outcome(const Columns& columns, const Block& block) const {
+  if (!step_.with_columns) return {};
+  Columns kept(columns.begin(), columns.begin() + count_of(step_.model.terms));
+  kept.push_back(&block[kOutcome]);
+  return kept;
+}
+
+void WorkingSums::note(const Columns& columns, const Block& block, const Strip& weight) {
+  within_->note(terms_and_outcome(columns, block), block, tapered(block, weight));
+}
+
+void WorkingSums::add(const Columns& all, const Block& block, const Strip& weight) {
+  Columns columns = terms_and_outcome(all, block);
+  if (step_.solves_effects()) return within_->add_level_sums(columns, block, tapered(block, weight), &sums_[kWithin]);
+  if (within_) columns = within_->subtract(columns, block);
+  const Strip response = response_of(step_.model.link, outcome_, *columns.back());
+  columns.pop_back();
+  add_regression(std::move(columns), response, block, tapered(block, weight));
+}
+
+void WorkingSums::add_regression(Columns columns, const Strip& response, const Block& block, Strip weight) {
   const OutcomeModel& model = step_.model;
-  Columns columns(all.begin(), all.begin() + count_of(model.terms));
-  Strip weight = whole, predictor, reach, mean, slope;
-  if (step_.taper.rate > 0) weight *= step_.taper.weight(block[kDose]);
+  Strip predictor, reach, mean, slope;
   sums_[kTotals](kWeight) += weight.sum();
   drawn_ ? combine_with_squares(columns, model.coefficients, step_.chances, predictor, reach)
          : combine(columns, model.coefficients.data(), predictor);
   inverse_link(model.link, predictor, mean, slope);
-  const Strip response = response_of(model.link, outcome_, block[kOutcome]);
+
   Strip residual = response - mean;
-  if (step_.with_scores) add_squares(columns, (weight * residual).square(), block.rows, sums_[kScoreSquares]);
+  if (step_.with_scores) add_scores(columns, block, weight * residual);
   if (model.link != Link::kIdentity) {
     add_link_totals(response, predictor, mean, weight);
     residual /= slope;
@@ -56,7 +84,14 @@ void WorkingSums::add(const Columns& all, const Block& block, const Strip& whole
   } else {
     add_gram(columns, weight, block.rows, sums_[kGram]);
   }
-  if (step_.with_units) add_to_units(columns, block, weight);
+  if (sums_[kBetweenUnits].size() > 0) add_to_units(columns, block, weight);
+}
+
+void WorkingSums::add_scores(const Columns& columns, const Block& block, const Strip& weighted_residual) {
+  const Strip squares = weighted_residual.square();
+  sums_[kTotals](kWeightedSquares) += squares.sum();
+  if (step_.with_units && step_.reads_twice()) return add_to_units(columns, block, weighted_residual);
+  add_squares(columns, within_ ? step_.absorption->means : Vector(), squares, block.rows, sums_[kScoreSquares]);
 }
 
 // For the logit the variances are so estimated that the dispersion of a yes/no outcome is exactly one.
@@ -83,10 +118,14 @@ void WorkingSums::add_to_units(const Columns& columns, const Block& block, const
   }
 }
 
-// The first term is the intercept, so its total is the unit's weight.
 void WorkingSums::add_finished_units(Index count) {
-  const Strip inverse = (unit_totals_[0] > 1e-200).select(unit_totals_[0].inverse(), 0.0);
-  add_gram(columns_of(unit_totals_), inverse, count, sums_[kBetweenUnits]);
+  if (step_.reads_twice()) {
+    add_squares(columns_of(unit_totals_), {}, ones(), count, sums_[kScoreSquares]);
+  } else {
+    // The first term is the intercept, so its total is the unit's weight.
+    const Strip inverse = (unit_totals_[0] > 1e-200).select(unit_totals_[0].inverse(), 0.0);
+    add_gram(columns_of(unit_totals_), inverse, count, sums_[kBetweenUnits]);
+  }
   sums_[kTotals](kUnits) += count;
   for (Strip& total : unit_totals_) total.setZero();
 }

@@ -54,7 +54,7 @@ class SurfaceBuilder {
     if (!fit_.priors.blocks.empty()) {
       settle(fit_, sample_, dose_model_);
       select_terms(fit_, 1);
-      if (dose_ && dose_->tied && !sample_.table.units) allow_for_ties();
+      if (dose_ && dose_->tied && !sample_.table.units && !sample_.table.has_fixed_effects()) allow_for_ties();
       if (dose_ && flexible) add_expected_outcome();
       settle(fit_, sample_, dose_model_);
       refine(fit_, sample_, dose_model_);
@@ -75,7 +75,7 @@ class SurfaceBuilder {
     if (dose_) {
       covariates.add_modifiers(dose_->line, dose_->coarse, fit_);
       if (expected_) add_along(*expected_, BlockKind::kAlongExpected);
-      if (dose_model_) add_block(BlockKind::kGps, {{linear(kGps)}, {1}}, fit_);
+      if (dose_model_ && !sample_.table.has_fixed_effects()) add_block(BlockKind::kGps, {{linear(kGps)}, {1}}, fit_);
     } else if (with_slope) {
       covariates.add_modifiers({{{kDose}}, {1}}, {}, fit_);
     }

@@ -23,7 +23,7 @@ def check_levels(n: int, name: str) -> None:
     if n > MAX_LEVELS:
         raise InputError(
             f"The covariate {name!r} has {n:,} levels, and the limit is {MAX_LEVELS}. "
-            "If it is an ID, leave it out or give it as correlated_within; otherwise merge rare levels."
+            "Give it as fixed_effects, which takes any number. Or leave it out, or merge rare levels."
         )
 
 

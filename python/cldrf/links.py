@@ -10,16 +10,36 @@ from cldrf.options import Settings
 
 def suited(settings: Settings, schema: Schema, outcomes: Collection[float]) -> tuple[Settings, Schema]:
     """`outcomes` are its distinct values, or three of them. The logit sees any two numbers as 0 and 1."""
+    if schema.fixed_effects:
+        settings = _with_fixed_effects(settings, schema)
     if len(outcomes) != 2:
         return settings, schema
     settings = replace(settings, yes_no=True)
-    if settings.auto_link and settings.powers is None:
+    if settings.auto_link and settings.powers is None and not schema.fixed_effects:
         settings = replace(settings, link="logit")
     if not settings.groups and settings.start < 2 and 1 in (settings.allowed or [1]):
         settings = replace(settings, allowed=[1])
     if settings.link == "logit" and set(outcomes) != {0, 1}:
         schema = replace(schema, outcome_levels=tuple(sorted(map(float, outcomes))))
     return settings, schema
+
+
+def _with_fixed_effects(settings: Settings, schema: Schema) -> Settings:
+    if settings.link != "identity":
+        raise InputError(
+            f'fixed_effects cannot be absorbed under link="{settings.link}". Use link="identity", or give a column '
+            "with few levels as a covariate, as in C(year)."
+        )
+    if settings.estimator != "regression" or any(of_gps for _, of_gps in settings.powers or ()):
+        raise InputError(
+            "fixed_effects cannot be used with the GPS, as the dose model has no fixed effects. Use the default "
+            "method, with no gps in terms."
+        )
+    if schema.unit or settings.groups:
+        return settings
+    if settings.start or 1 not in (settings.allowed or [1]):
+        raise InputError("With fixed_effects, clusters are made of whole units. Give unit= too, or leave clusters out.")
+    return replace(settings, allowed=[1])
 
 
 def check_range(settings: Settings, sample: Sample) -> None:

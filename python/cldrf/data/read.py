@@ -84,6 +84,8 @@ def reread_sample(
     else:
         table = open_table(data, [name for name in (*names.values(), *asked) if isinstance(name, str)], encoding, sheet)
     present = {role: name for role, name in names.items() if table and matches(name, table.names)}
+    if absent := [repr(name) for role, name in names.items() if is_id(role) and role not in present]:
+        raise InputError(f"data lacks {', '.join(dict.fromkeys(absent))}, which the fit used.")
     if not present and not asked:
         raise InputError(f"The new rows have none of the fit's columns. Give at least {names.get('dose')!r}.")
     roles, fields = gather(table, present, asked, _text_columns(schema))

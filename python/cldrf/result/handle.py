@@ -49,7 +49,7 @@ class Handle:
         schema = curves.schema
         rows = reread_sample(data, schema, trim=curves.settings.trim, **curves.file_options(data))
         needed = {schema.outcome: rows.outcome, schema.dose: rows.dose, schema.groups: rows.groups}
-        needed |= {schema.weights: rows.weights, schema.correlated_within: rows.units}
+        needed |= {schema.weights: rows.weights}
         if absent := [repr(name) for name, values in needed.items() if name is not None and values is None]:
             raise InputError(f"data lacks {', '.join(absent)}, which the fit used.")
         return cls(Arrays.of(rows), rows.kept, thread_count(None))

@@ -50,6 +50,8 @@ def finding(model: Model) -> str:
         return "one curve for all rows, by Hirano and Imbens's method"
     if settings.yes_no:
         return "one cluster, as a yes/no outcome cannot reveal hidden ones"
+    if model.schema.fixed_effects and not model.schema.unit:
+        return "one cluster, as with fixed effects they are sought only if unit= is given"
     if len(settings.allowed) == 1 or settings.start:
         return f"{count} cluster{'s' * (count > 1)}, as asked"
     return f"{count} clusters found" if count > 1 else "one cluster, with no clear sign of hidden groups"
@@ -63,6 +65,7 @@ def basis(curves: Curves) -> str:
         f"the event is {schema.event!r}" if schema.event else "",
         f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
         f"adjusted {'linearly ' * (curves.settings.adjustment == 'linear')}for {some_of(names)}" if names else "",
+        f"with fixed effects of {' and '.join(schema.fixed_effects)}" if schema.fixed_effects else "",
         *sampling(schema),
         "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",
     ]

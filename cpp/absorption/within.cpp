@@ -1,0 +1,124 @@
+#include "absorption/within.hpp"
+
+namespace cldrf {
+namespace {
+
+constexpr Index kRowsInTile = 8;
+
+void add_multiple(double factor, const double* __restrict from, double* __restrict to, Index count) {
+  for (Index j = 0; j < count; ++j) to[j] += factor * from[j];
+}
+
+// Calls visit(level) for each of a row's crossed effects.
+void for_each_level(const Block& block, Index row, const auto& visit) {
+  for (Index id = kCrossedEffects; id < block.ids; ++id) visit(static_cast<Index>(block[block.slot_of_id(id)][row]));
+}
+
+void widen(Matrix& sums, Index rows, Index columns) {
+  if (sums.cols() >= columns) return;
+  Matrix wider = Matrix::Zero(rows, std::max(columns, sums.cols() * 3 / 2));
+  std::copy_n(sums.data(), sums.size(), wider.data());
+  sums = std::move(wider);
+}
+
+}  // namespace
+
+Indices with_effect_slots(Indices slots, const Block& block) {
+  for (Index id = kNestedEffect; id < block.ids; ++id) slots.push_back(block.slot_of_id(id));
+  return slots;
+}
+
+Within::Within(const Absorption& absorption, Index columns)
+    : absorption_(absorption),
+      tile_(columns, kRowsInTile),
+      within_(zero_strips(absorption.solved() ? columns : 0)),
+      columns_(columns_of(within_)) {}
+
+void Within::load(const Columns& columns, const Block& block, Index first, Index count) {
+  const Index size = tile_.rows();
+  double* __restrict const tile = tile_.data();
+  if (columns.empty()) tile_.setZero();
+  for (Index j = 0; j < count_of(columns); ++j) {
+    const double* const values = columns[j]->data() + first;
+    for (Index i = 0; i < kRowsInTile; ++i) tile[i * size + j] = values[i];
+  }
+  for (Index i = 0; i < count; ++i) {
+    for_each_level(block, first + i, [&](Index level) {
+      if (level < absorption_.crossed.cols()) add_multiple(-1, &absorption_.crossed(0, level), tile + i * size, size);
+    });
+  }
+}
+
+void Within::note(const Columns& columns, const Block& block, const Strip& weight) {
+  const Strip& codes = block[block.slot_of_id(kNestedEffect)];
+  const Index size = tile_.rows();
+  for (Index row = 0; row < block.rows; ++row) {
+    if (row % kRowsInTile == 0) load(columns, block, row, std::min(kRowsInTile, block.rows - row));
+    if (levels_.empty() || levels_.back().code != codes[row])
+      levels_.push_back({codes[row]}), totals_.resize(totals_.size() + size);
+    levels_.back().weight += weight[row];
+    levels_.back().squared_weight += square(weight[row]);
+    add_multiple(weight[row], &tile_(0, row % kRowsInTile), &totals_.end()[-size], size);
+  }
+}
+
+void Within::subtract_nested(const Block& block, Index first, Index count) {
+  const Index size = tile_.rows();
+  for (Index i = 0; absorption_.nested && i < count; ++i) {
+    while (levels_[level_].code != block[block.slot_of_id(kNestedEffect)][first + i]) ++level_;
+    const double inverse = nested_leverage_[first + i] = 1 / (levels_[level_].weight + 1e-200);
+    add_multiple(-inverse, &totals_[level_ * size], &tile_(0, i), size);
+  }
+}
+
+void Within::add_level_sums(const Columns& columns, const Block& block, const Strip& weight, Matrix* sums) {
+  const Index size = tile_.rows();
+  if (sums[kMoments].size() == 0) {
+    sums[kMoments].setZero(size, 3), sums[kNestedFreedom].setZero(1, 1);
+    for (const Level& level : levels_) sums[kNestedFreedom](0) += level.squared_weight / (level.weight + 1e-200);
+  }
+  for (Index j = 0; j < count_of(columns); ++j) {
+    sums[kMoments](j, 0) += (weight * *columns[j]).sum();
+    sums[kMoments](j, 1) += (weight * columns[j]->square()).sum();
+  }
+  for (Index row = 0; row < block.rows; ++row) {
+    if (const Index count = std::min(kRowsInTile, block.rows - row); row % kRowsInTile == 0)
+      load(columns, block, row, count), subtract_nested(block, row, count);
+    const double* const left = &tile_(0, row % kRowsInTile);
+    double* __restrict const squares = &sums[kMoments](0, 2);
+    for (Index j = 0; j < count_of(columns); ++j) squares[j] += weight[row] * left[j] * left[j];
+    for_each_level(block, row, [&](Index level) {
+      widen(sums[kByLevel], size, level + 1), widen(sums[kLevelWeights], 2, level + 1);
+      add_multiple(weight[row], left, &sums[kByLevel](0, level), size);
+      sums[kLevelWeights](0, level) += weight[row], sums[kLevelWeights](1, level) += square(weight[row]);
+    });
+  }
+}
+
+const Columns& Within::subtract(const Columns& columns, const Block& block) {
+  const Index size = tile_.rows();
+  for (Index first = 0; first < block.rows; first += kRowsInTile) {
+    const Index count = std::min(kRowsInTile, block.rows - first);
+    load(columns, block, first, count), subtract_nested(block, first, count);
+    for (Index j = 0; j < size; ++j) {
+      double* __restrict const out = within_[j].data() + first;
+      const double *const left = tile_.data() + j, varies = absorption_.varies[j], mean = absorption_.means[j];
+      for (Index i = 0; i < kRowsInTile; ++i) out[i] = varies * left[i * size] + mean;
+    }
+  }
+  return columns_;
+}
+
+Strip Within::leverage(const Block& block, bool with_nested, double weight) const {
+  const Vector& weights = absorption_.level_weights;
+  Strip leverage = Strip::Zero();
+  if (with_nested && absorption_.nested) leverage = nested_leverage_ - 1 / weight;
+  for (Index row = 0; row < block.rows; ++row) {
+    for_each_level(block, row, [&](Index level) {
+      if (level < weights.size()) leverage[row] += 1 / (weights[level] + 1e-200) - 1 / weight;
+    });
+  }
+  return leverage;
+}
+
+}  // namespace cldrf

@@ -3,12 +3,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "algebra/least_squares.hpp"
+
 namespace cldrf {
 namespace {
 
 // Shares of a column's sum of squares. The error of a Gram matrix is the square of the effects' error.
 constexpr double kSolvedShare = 1e-14, kAbsorbedShare = 1e-9;
 constexpr Index kMostSolverSteps = 10000;
+constexpr Index kDirectLevelsEach = 6;  // for each column: about the steps that the gradients would take
 
 Vector products_by_row(const Matrix& a, const Matrix& b) {
   Vector sums = Vector::Zero(a.rows());
@@ -32,10 +35,23 @@ void EffectSolver::start(const Matrix* sums) {
   progress_.setZero(right_.rows());
 }
 
+void EffectSolver::solve_directly(const Matrix& minus_gram) {
+  // A level that the nested effect absorbs is left with rounding errors, which must not count as its own variation.
+  Matrix gram = -minus_gram;
+  for (Index level = 0; level < gram.cols(); ++level) {
+    if (gram(level, level) < kAbsorbedShare * request_.level_weights[level]) gram(level, level) = 0;
+  }
+  solution_ = product(right_, Cholesky(gram).inverse());
+  finish();
+}
+
 void EffectSolver::update(const Matrix* sums) {
+  if (direct_) return solve_directly(sums[Within::kByLevel]);
   Matrix& direction = request_.crossed;
   if (steps_++ == 0) {
     start(sums);
+    direct_ = direction.cols() > 0 && direction.cols() <= kDirectLevelsEach * direction.rows();
+    if (direct_) return void(direction.setIdentity(direction.cols(), direction.cols()));
   } else {
     const Matrix& minus_image = sums[Within::kByLevel];
     const Array curvature = -products_by_row(direction, minus_image);

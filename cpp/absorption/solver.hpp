@@ -4,7 +4,8 @@
 
 namespace cldrf {
 
-// Finds the crossed effects of all columns at once, by conjugate gradients with one pass for each step. The first
+// Finds the crossed effects of all columns at once, by conjugate gradients with one pass for each step, or
+// with few levels from their Gram matrix, which takes one pass. The first
 // column is the intercept, and the last the outcome. Run a pass with request() and give its Within sums to update(),
 // until that is solved().
 class EffectSolver {
@@ -21,6 +22,7 @@ class EffectSolver {
 
  private:
   void start(const Matrix* sums);
+  void solve_directly(const Matrix& minus_gram);
   void finish();
 
   Absorption request_;  // while solving, its effects are the search direction
@@ -28,6 +30,7 @@ class EffectSolver {
   Vector progress_;  // each column's squared residual, over the levels' weights
   double freedom_ = 0;
   Index steps_ = 0;
+  bool direct_ = false;
 };
 
 // The table with its crossed effects numbered without gaps.

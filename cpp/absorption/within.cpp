@@ -5,8 +5,8 @@ namespace {
 
 constexpr Index kRowsInTile = 8;
 
-void add_multiple(double factor, const double* __restrict from, double* __restrict to, Index count) {
-  for (Index j = 0; j < count; ++j) to[j] += factor * from[j];
+[[gnu::flatten]] void add_multiple(double factor, const double* from, double* to, Index count) {
+  Vector::Map(to, count) += factor * Vector::Map(from, count);
 }
 
 // Calls visit(level) for each of a row's crossed effects.
@@ -14,6 +14,7 @@ void for_each_level(const Block& block, Index row, const auto& visit) {
   for (Index id = kCrossedEffects; id < block.ids; ++id) visit(static_cast<Index>(block[block.slot_of_id(id)][row]));
 }
 
+// Grows by halves, so that rising codes do not copy the sums over and over.
 void widen(Matrix& sums, Index rows, Index columns) {
   if (sums.cols() >= columns) return;
   Matrix wider = Matrix::Zero(rows, std::max(columns, sums.cols() * 3 / 2));
@@ -40,6 +41,7 @@ void Within::load(const Columns& columns, const Block& block, Index first, Index
   if (columns.empty()) tile_.setZero();
   for (Index j = 0; j < count_of(columns); ++j) {
     const double* const values = columns[j]->data() + first;
+#pragma GCC unroll 8
     for (Index i = 0; i < kRowsInTile; ++i) tile[i * size + j] = values[i];
   }
   for (Index i = 0; i < count; ++i) {
@@ -81,14 +83,16 @@ void Within::add_level_sums(const Columns& columns, const Block& block, const St
     sums[kMoments](j, 0) += (weight * *columns[j]).sum();
     sums[kMoments](j, 1) += (weight * columns[j]->square()).sum();
   }
+  double last = -1;
+  for (Index id = kCrossedEffects; id < block.ids; ++id)
+    last = std::max(last, block[block.slot_of_id(id)].head(block.rows).maxCoeff());
+  widen(sums[kByLevel], size, last + 1), widen(sums[kLevelWeights], 2, last + 1);
   for (Index row = 0; row < block.rows; ++row) {
     if (const Index count = std::min(kRowsInTile, block.rows - row); row % kRowsInTile == 0)
       load(columns, block, row, count), subtract_nested(block, row, count);
     const double* const left = &tile_(0, row % kRowsInTile);
-    double* __restrict const squares = &sums[kMoments](0, 2);
-    for (Index j = 0; j < count_of(columns); ++j) squares[j] += weight[row] * left[j] * left[j];
+    if (!columns.empty()) sums[kMoments].col(2) += weight[row] * tile_.col(row % kRowsInTile).cwiseAbs2();
     for_each_level(block, row, [&](Index level) {
-      widen(sums[kByLevel], size, level + 1), widen(sums[kLevelWeights], 2, level + 1);
       add_multiple(weight[row], left, &sums[kByLevel](0, level), size);
       sums[kLevelWeights](0, level) += weight[row], sums[kLevelWeights](1, level) += square(weight[row]);
     });
@@ -103,6 +107,7 @@ const Columns& Within::subtract(const Columns& columns, const Block& block) {
     for (Index j = 0; j < size; ++j) {
       double* __restrict const out = within_[j].data() + first;
       const double *const left = tile_.data() + j, varies = absorption_.varies[j], mean = absorption_.means[j];
+#pragma GCC unroll 8
       for (Index i = 0; i < kRowsInTile; ++i) out[i] = varies * left[i * size] + mean;
     }
   }

@@ -19,7 +19,7 @@ namespace {
 WorkingSums::WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums)
     : step_(step), outcome_(outcome), sums_(sums) {
   const Index size = count_of(step.model.terms) + 1;
-  if (step.absorption) within_.emplace(*step.absorption, size);
+  if (step.absorption) within_.emplace(*step.absorption, step.with_columns ? size : step.absorption->crossed.rows());
   if (step.solves_effects()) return;
   sums[kGram].setZero(size, size);
   sums[kTotals].setZero(kTotalCount, 1);

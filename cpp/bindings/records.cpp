@@ -11,7 +11,7 @@ Declaration::Declaration(const std::string& type_name, const char* fields) {
 }
 
 py::object Declaration::made_of(py::dict members) const {
-  if (type.is_none()) return std::move(members);
+  if (type.is_none()) return members;
   // As unpickling does. A frozen dataclass's constructor would take several times as long.
   auto* const kind = reinterpret_cast<PyTypeObject*>(type.ptr());
   auto record = py::reinterpret_steal<py::object>(PyType_GenericNew(kind, nullptr, nullptr));

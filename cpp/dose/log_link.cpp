@@ -1,7 +1,5 @@
 #include "dose/log_link.hpp"
 
-#include <functional>
-
 #include "dose/gamma_function.hpp"
 
 namespace cldrf {
@@ -23,7 +21,7 @@ Strip log_one_plus_each(const Strip& values) {
 }
 
 // A costly function of each count. Small whole counts repeat, so it is then computed once for each value.
-Strip per_count(const Strip& counts, const std::function<Lanes(const Lanes&)>& function) {
+Strip per_count(const Strip& counts, const auto& function) {
   Strip whole = (counts + 0.5).floor();
   const double most = whole.maxCoeff();
   if (!((counts - whole).abs().sum() < 1e-9 && most < kBlockRows)) return mapped(counts, function);

@@ -8,7 +8,7 @@ how many there are, and gives each group's causal curve. All the computing is do
 }
 \section{Getting the Python package}{
 It needs Python 3.15 or later and a C++20 compiler. From a clone of the sources:
-\preformatted{reticulate::virtualenv_create("r-cldrf", packages = "path/to/the/clone")}
+\preformatted{reticulate::virtualenv_create("r-cldrf", version = ">=3.15", packages = "path/to/the/clone")}
 An environment of that name is found by itself. To use another, set \env{RETICULATE_PYTHON} before the first call.
 }
 \section{Conditions}{

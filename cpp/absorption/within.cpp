@@ -1,12 +1,19 @@
 #include "absorption/within.hpp"
 
+#include "algebra/lanes.hpp"
+
 namespace cldrf {
 namespace {
 
 constexpr Index kRowsInTile = 8;
 
-[[gnu::flatten]] void add_multiple(double factor, const double* from, double* to, Index count) {
-  Vector::Map(to, count) += factor * Vector::Map(from, count);
+// Eigen would start its registers at an aligned address, and the rounding would then depend on the allocator.
+inline void add_multiple(double factor, const double* from, double* to, Index count) {
+  typedef double Unaligned [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(sizeof(double)), gnu::may_alias]];
+  Index j = 0;
+  for (; j + kLanes <= count; j += kLanes)
+    *reinterpret_cast<Unaligned*>(to + j) += factor * *reinterpret_cast<const Unaligned*>(from + j);
+  for (; j < count; ++j) to[j] += factor * from[j];
 }
 
 // Calls visit(level) for each of a row's crossed effects.

@@ -87,7 +87,7 @@ def test_the_default_curve_covers_a_bend():
 
 
 def test_many_rows_give_the_same_for_any_threads():
-    data = panel(5, units=15_000, waves=4, curve=np.sin)
+    data = panel(5, units=4000, waves=7, curve=np.sin)
     one, two = (fit(data, fixed_effects=["unit", "wave", "firm"], threads=count) for count in (1, 2))
     pd.testing.assert_frame_equal(one.curves(), two.curves(), check_exact=True)
     assert abs(slope(one).estimate - np.sin(1)) < 0.06

@@ -39,7 +39,8 @@ Summary estimate(const Study& study, const Options& options, bool with_intervals
 
   study.sample.runtime.announce("Computing the intervals");
   if (with_intervals)
-    summary.covariance = covariance_of(study.rows, summary.assignment, estimates, study.sample.table.units != nullptr);
+    summary.covariance = covariance_of(study.rows, summary.assignment, estimates, clusters.names,
+                                       sampling_of(study.rows, study.sample.table));
   return summary;
 }
 

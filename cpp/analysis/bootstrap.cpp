@@ -32,9 +32,45 @@ Table resample(const Table& table, const std::vector<Indices>& units, Random ran
   return gather(table, rows);
 }
 
+// Each stratum's units, each as its rows. Without units a row is one.
+using Strata = std::vector<std::vector<Indices>>;
+
+Strata strata_of(const Table& table) {
+  std::vector<Indices> units = table.units ? rows_by_unit(table) : std::vector<Indices>{};
+  for (Index row = 0; !table.units && row < table.rows; ++row) units.push_back({row});
+  Strata strata;
+  for (Indices& rows : units) {
+    const Index stratum = table.id(kStratum)[rows[0]];
+    if (stratum >= count_of(strata)) strata.resize(stratum + 1);
+    strata[stratum].push_back(std::move(rows));
+  }
+  return strata;
+}
+
+// Rao and Wu's (1988): one unit fewer than a stratum has, with weights to make up for it. A stratum's only unit counts
+// twice or not at all, which gives the variance that the sandwich gives it.
+Table resample_strata(const Table& table, const Strata& strata, Random random) {
+  Indices rows;
+  std::vector<double> factors;
+  for (const std::vector<Indices>& units : strata) {
+    const Index count = count_of(units), draws = count == 1 ? random.below(2) : count - 1;
+    for (Index draw = 0; draw < draws; ++draw) {
+      const Indices& drawn = units[random.below(count)];
+      rows.insert(rows.end(), drawn.begin(), drawn.end());
+    }
+    factors.resize(rows.size(), count == 1 ? 2 : few_units_factor(static_cast<double>(count)));
+  }
+  Table drawn = gather(table, rows);
+  double* const weights = drawn.allocate<double>();
+  for (Index row = 0; row < drawn.rows; ++row) weights[row] = factors[row] * (drawn.weights ? drawn.weights[row] : 1);
+  drawn.weights = weights;
+  return drawn;
+}
+
 // The recording is the original's: repeated rows would look like point masses.
 std::optional<Summary> refit(const Table& table, const Options& options, const Scaling& scaling,
                              const Recording& recording, Runtime& runtime) {
+  if (table.rows == 0) return std::nullopt;
   LocalSource source(table, runtime);
   const Subsample sample{draw_subsample(source, options.seed), scaling, runtime};
   try {
@@ -65,6 +101,7 @@ Resamples bootstrap(const Table& table, const Options& options, const Summary& s
   const Index clusters = count_of(summary.clusters);
   const RowLabels original = labels_of(summary, table, runtime);
   const auto units = table.units ? rows_by_unit(table) : std::vector<Indices>{};
+  const Strata strata = table.id(kStratum) ? strata_of(table) : Strata{};
   LocalSource source(table, runtime);
   const Recording recording = recording_of({draw_subsample(source, options.seed), summary.scaling, runtime});
   Table stateless = table;
@@ -74,7 +111,9 @@ Resamples bootstrap(const Table& table, const Options& options, const Summary& s
   std::mutex mutex;
   runtime.announce("Resampling");
   runtime.parallel_for(draws, [&](Index i) {
-    const auto again = refit(resample(table, units, Random(seed, i)), options, summary.scaling, recording, runtime);
+    const Table resampled =
+        strata.empty() ? resample(table, units, Random(seed, i)) : resample_strata(table, strata, Random(seed, i));
+    const auto again = refit(resampled, options, summary.scaling, recording, runtime);
     if (!again) return;
     const RowLabels labels = labels_of(*again, stateless, runtime);
     Draw draw{.clusters = count_of(again->clusters), .curves = Matrix(doses.size(), clusters)};

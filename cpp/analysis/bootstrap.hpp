@@ -18,7 +18,8 @@ struct Resamples {
   CLDRF_FIELDS(draws, agreements)
 };
 
-// The whole procedure again, on rows drawn with replacement: whole units, if the table has them.
+// The whole procedure again, on rows drawn with replacement: whole units, if the table has them, and within any
+// strata.
 Resamples bootstrap(const Table& table, const Options& options, const Summary& summary, const Array& doses, Index draws,
                     std::uint64_t seed, Runtime& runtime);
 

@@ -17,6 +17,13 @@ Columns design_of(const Block& block, const Indices& covariates) {
   return design;
 }
 
+void split_by_arm(const Block& block, const Columns& columns, Strips& design) {
+  design.clear();
+  for (const int arm : {0, 1}) {
+    for (const Strip* column : columns) design.push_back(*column * in_arm(block, arm));
+  }
+}
+
 const Strips& products_of(const Block& block, const Indices& covariates, Strips& products) {
   const Columns z = design_of(block, covariates);
   products.resize(z.size() * (z.size() + 1) / 2);

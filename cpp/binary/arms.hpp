@@ -19,6 +19,9 @@ Scaling scaling_for(Source& source);
 // The intercept and the listed covariates.
 Columns design_of(const Block& block, const Indices& covariates);
 
+// The columns in the controls' arm and then in the treated's, for a regression of its own in each.
+void split_by_arm(const Block& block, const Columns& columns, Strips& design);
+
 // The products z[a] z[b], a ≥ b, of z = (1, the listed covariates), column by column of the lower triangle.
 const Strips& products_of(const Block& block, const Indices& covariates, Strips& products);
 

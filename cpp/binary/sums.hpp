@@ -16,10 +16,18 @@ Matrix by_row(const Table& table, const Scaling& scaling, Runtime& runtime, Inde
 
 struct Sandwich {
   Matrix covariance;
-  Index units = 0;  // none if the rows are independent
+  // Each estimate's degrees of freedom, as UnitLeverage gives them. Empty if the rows are independent.
+  Vector freedom;
 };
 
-// Of `count` estimates, from each row's weighted influence on them.
-Sandwich sandwich(const Rows& rows, Index count, bool with_units, const RowValues& influence);
+// The weighted regression whose residuals carry the estimates' noise.
+struct Residuals {
+  Matrix contrasts;  // of its coefficients: a column for each estimate
+  std::function<void(const Block&, Strips& design, Strip& weight, Strip& residual)> of;
+};
+
+// Of `count` estimates, from each row's weighted influence on them. With units, `residuals` corrects for their
+// leverage.
+Sandwich sandwich(const Rows& rows, Index count, const std::optional<Residuals>& residuals, const RowValues& influence);
 
 }  // namespace cldrf::binary

@@ -28,6 +28,7 @@ void for_each_pass(const auto& visit) {
   visit.template operator()<DosePass>("dose");
   visit.template operator()<OutcomePass>("outcome");
   visit.template operator()<AveragePass>("average");
+  visit.template operator()<StratumPass>("strata");
   visit.template operator()<InfluencePass>("influence");
   visit.template operator()<BalancePass>("balance_sums");
 }

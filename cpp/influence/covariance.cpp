@@ -1,10 +1,8 @@
 #include "influence/covariance.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "influence/equations.hpp"
 #include "influence/pass.hpp"
 #include "rows/lottery.hpp"
-#include "rows/meat.hpp"
 
 namespace cldrf {
 namespace {
@@ -49,61 +47,96 @@ Matrix shifts_at_bounds(const Estimate& estimate, const Matrix& by_bounds) {
   return profile_bounds;
 }
 
-// The meat of two clusters, once each row's equations carry its pull on the mixture and so on all memberships.
-Matrix meat_of(const InfluencePass& pass, const Sums& sums, const std::vector<Matrix>& through_mixture, Index a,
-               Index b) {
-  Matrix meat = a == b ? symmetric(sums[pass.meat(a, a)]) : sums[pass.meat(a, b)];
-  if (through_mixture[a].size() == 0) return meat;
-  const Index scores = pass.parts() - 1;
-  const Matrix with_scores =
-      sums[pass.meat(scores, a)].transpose() + product(through_mixture[a], symmetric(sums[pass.meat(scores, scores)]));
-  return meat + product(through_mixture[a], sums[pass.meat(scores, b)]) +
-         product(with_scores, through_mixture[b].transpose());
+// From the meat to the covariance.
+struct Bread {
+  Bread(const InfluencePass& pass, const Sums& sums) : estimates(pass.estimates) {
+    const Matrix inverse_information = Cholesky(pass.assignment.information).inverse();
+    for (Index c = 0; c < count_of(estimates); ++c) {
+      breads.push_back(bread_of(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByDose)]));
+      const Matrix& by_mixture = sums[pass.cluster_sum(c, InfluencePass::kByMixture)];
+      through_mixture.push_back(by_mixture.size() > 0 ? product(by_mixture, inverse_information) : Matrix());
+      profile_bounds.push_back(shifts_at_bounds(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByBounds)]));
+      for (Index b = 0; b < count_of(estimates); ++b)
+        dependent.push_back(sums[pass.meat() + c * pass.parts() + b].size() > 0);
+    }
+  }
+
+  // The meat of two clusters, once each row's equations carry its pull on the mixture and so on all memberships.
+  Matrix carried(const WholeMeat& meat, Index a, Index b) const {
+    if (through_mixture[a].size() == 0) return meat.between(a, b);
+    const Index scores = count_of(estimates);
+    const Matrix with_scores = meat.between(a, scores) + product(through_mixture[a], meat.between(scores, scores));
+    return meat.between(a, b) + product(through_mixture[a], meat.between(scores, b)) +
+           product(with_scores, through_mixture[b].transpose());
+  }
+
+  // `with_bias` adds that of the smoothing and of the point masses.
+  Variances around(const WholeMeat& whole, bool with_bias) const {
+    const Index clusters = count_of(estimates);
+    Variances variances{.curves = std::vector<Matrix>(clusters * clusters)};
+    for (Index a = 0; a < clusters; ++a) {
+      for (Index b = 0; b <= a; ++b) {
+        if (!dependent[a * clusters + b]) continue;
+        Matrix meat = carried(whole, a, b);
+        if (with_bias && profile_bounds[a].size() > 0)
+          meat += product(profile_bounds[a], profile_bounds[b].transpose());
+        const Vector& shrinkage = estimates[a].shrinkage;
+        if (with_bias && a == b) meat.diagonal().segment(Layout(estimates[a]).outcome, shrinkage.size()) += shrinkage;
+        const Matrix joint = product(product(breads[a], meat), breads[b].transpose());
+        Matrix& curves = variances.curves[a * clusters + b];
+        curves =
+            joint.bottomRightCorner(estimates[a].cluster.curve.coordinates(), estimates[b].cluster.curve.coordinates());
+        if (a != b) continue;
+        variances.coefficients.push_back(
+            joint.topLeftCorner(joint.rows() - curves.rows(), joint.rows() - curves.rows()));
+      }
+    }
+    return variances;
+  }
+
+  const std::vector<Estimate>& estimates;
+  std::vector<Matrix> breads, through_mixture, profile_bounds;
+  std::vector<bool> dependent;  // each pair of clusters
+};
+
+// The second units' meat less the cells', which the first units have counted already. It is laid out like `meat`.
+WholeMeat second_way_meat(const InfluencePass& pass, const Sums& sums, WholeMeat meat) {
+  Matrix totals = sums[pass.meat() + Meat::place(Meat::kBySecondUnit, pass.parts())];
+  for (Index c = 0; c < count_of(pass.estimates); ++c) {
+    const Vector factors = second_unit_factors(&sums[pass.few_units(c)]);
+    for (Index unit = 0; unit < std::min(factors.size(), totals.cols()); ++unit)
+      totals.col(unit).segment(meat.starts[c], meat.starts[c + 1] - meat.starts[c]) *= factors[unit];
+  }
+  Matrix lower = -sums[pass.meat() + Meat::place(Meat::kOfCells, pass.parts())];
+  add_crossproduct(totals.transpose(), lower);
+  meat.matrix = symmetric(std::move(lower));
+  return meat;
 }
 
 }  // namespace
 
 Covariance covariance_of(const Rows& rows, const Assignment& assignment, const std::vector<Estimate>& estimates,
-                         bool with_units) {
+                         const std::vector<std::string>& names, const Sampling& sampling) {
   InfluencePass pass;
   pass.assignment = assignment;
   pass.estimates = estimates;
   pass.outcome = rows.scaling.outcome;
-  pass.with_units = with_units;
-  pass.thinned = !with_units && rows.source.count() > kUnthinnedRows;
+  pass.sampling = sampling;
+  pass.thinned = !sampling.with_units && !sampling.stratified() && rows.source.count() > kUnthinnedRows;
   const Sums sums = rows.sum(pass);
 
-  const Index clusters = count_of(estimates);
-  const Matrix inverse_information = Cholesky(assignment.information).inverse();
-  std::vector<Matrix> breads, through_mixture, profile_bounds;
-  for (Index c = 0; c < clusters; ++c) {
-    breads.push_back(bread_of(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByDose)]));
-    const Matrix& by_mixture = sums[pass.cluster_sum(c, InfluencePass::kByMixture)];
-    through_mixture.push_back(by_mixture.size() > 0 ? product(by_mixture, inverse_information) : Matrix());
-    profile_bounds.push_back(shifts_at_bounds(estimates[c], sums[pass.cluster_sum(c, InfluencePass::kByBounds)]));
-  }
+  WholeMeat meat(&sums[pass.meat()], pass.parts());
+  if (sampling.stratified()) centre_within_strata(&sums[pass.meat()], sampling, meat);
+  const Bread bread(pass, sums);
+  Covariance covariance{bread.around(meat, true)};
+  covariance.strata = (sampling.strata.array() > 0).count();
+  covariance.lonely_strata = (sampling.strata.array() == 1).count();
+  if (!sampling.with_units) return covariance;
 
-  Covariance covariance{.curves = std::vector<Matrix>(clusters * clusters),
-                        .units = static_cast<Index>(sums[pass.unit_count()](0))};
-  if (with_units && covariance.units < 2)
-    throw InputError("correlated_within has one value in all rows. It needs several units.");
-  const double few_units = few_units_factor(covariance.units);
-  for (Index a = 0; a < clusters; ++a) {
-    for (Index b = 0; b <= a; ++b) {
-      if (sums[pass.meat(a, b)].size() == 0) continue;
-      Matrix meat = few_units * meat_of(pass, sums, through_mixture, a, b);
-      if (profile_bounds[a].size() > 0) meat += product(profile_bounds[a], profile_bounds[b].transpose());
-      const Vector& shrinkage = estimates[a].shrinkage;
-      if (a == b) meat.diagonal().segment(Layout(estimates[a]).outcome, shrinkage.size()) += shrinkage;
-      const Matrix joint = product(product(breads[a], meat), breads[b].transpose());
-      Matrix& curves = covariance.curves[a * clusters + b];
-      curves =
-          joint.bottomRightCorner(estimates[a].cluster.curve.coordinates(), estimates[b].cluster.curve.coordinates());
-      if (a != b) continue;
-      covariance.coefficients.push_back(
-          joint.topLeftCorner(joint.rows() - curves.rows(), joint.rows() - curves.rows()));
-    }
-  }
+  covariance.units = static_cast<Index>(sums[pass.meat() + Meat::place(Meat::kUnits, pass.parts())](0));
+  for (Index c = 0; c < count_of(estimates); ++c)
+    covariance.freedom.push_back(freedom_of(estimates[c], names[c], sampling, &sums[pass.few_units(c)]));
+  if (sampling.two_way) covariance.second_way = bread.around(second_way_meat(pass, sums, std::move(meat)), false);
   return covariance;
 }
 

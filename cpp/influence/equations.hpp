@@ -25,6 +25,10 @@ class Equations {
   // only the dose model's own equations matter, and `out` has no others.
   void evaluate_moved(double shift, double stretch, Strips& out) { evaluate(shift, stretch, with_gps_, out); }
 
+  // The outcome model's columns, and each row's weight in their Gram matrix, after evaluate().
+  const Columns& terms() const { return terms_; }
+  const Strip& working_weight() const { return working_weight_; }
+
   // Each row's leverage at a weight of one, after evaluate().
   Strip leverage() const { return working_weight_ * leverage_(terms_); }
 

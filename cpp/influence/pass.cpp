@@ -1,8 +1,6 @@
 #include "influence/pass.hpp"
 
-#include "influence/equations.hpp"
 #include "influence/thinning.hpp"
-#include "rows/meat.hpp"
 
 namespace cldrf {
 namespace {
@@ -13,13 +11,16 @@ constexpr double kMostLeverage = 0.95;
 // Adds the rows that were kept, with their number of copies in kShare.
 class Tally {
  public:
-  Tally(const InfluencePass& pass, const Block& like)
+  Tally(const InfluencePass& pass, const Block& like, const Table& table)
       : pass_(pass),
         block_(like),
         memberships_(pass.assignment, block_),
         parts_(pass.parts()),
-        sums_(pass.meat(pass.parts(), 0)),
-        meat_(parts_, &sums_[pass.meat(0, 0)], pass.with_units) {
+        sums_(pass.meat() + Meat::place(Meat::kFurtherSums, pass.parts())),
+        few_units_(pass.sampling.with_units ? std::make_unique<FewUnits>(pass.estimates, pass.sampling, table, block_,
+                                                                         parts_, &sums_[pass.few_units(0)])
+                                            : nullptr),
+        meat_(parts_, &sums_[pass.meat()], pass.sampling, few_units_.get()) {
     for (const Estimate& estimate : pass.estimates) equations_.emplace_back(estimate, pass.outcome, block_);
   }
 
@@ -34,11 +35,12 @@ class Tally {
     for (const Index part : active)
       part < count_of(shares) ? add_cluster(part, shares[part], count_of(active) < pass_.parts())
                               : memberships_.scores(parts_.back());
-    meat_.add(active, block_[kUnit], block_[kShare], block_.rows);
+    meat_.add(active, block_, block_[kShare]);
   }
 
   Sums finish(const Indices& active) {
-    sums_[pass_.unit_count()] = Matrix::Constant(1, 1, meat_.finish(active));
+    meat_.finish(active);
+    if (few_units_) few_units_->finish();
     return std::move(sums_);
   }
 
@@ -54,7 +56,8 @@ class Tally {
     Strips& values = parts_[c];
     const Strip weight = block_[kWeight] * share;
     equations_[c].evaluate(values);
-    const Strip inflation = hc2_factor(weight * equations_[c].leverage(), kMostLeverage);
+    if (few_units_) few_units_->load(c, equations_[c], share);
+    const Strip inflation = few_units_ ? ones() : hc2_factor(weight * equations_[c].leverage(), kMostLeverage);
     add_dose_slopes(c, weight * block_[kShare]);
     if (memberships_.step && !sure) add_mixture_slopes(c);
     if (!rivals_.empty()) add_profile_bounds(c, share);
@@ -97,6 +100,7 @@ class Tally {
   std::vector<Strips> parts_, rivals_;
   Strips moved_;
   Sums sums_;
+  std::unique_ptr<FewUnits> few_units_;
   Meat meat_;
 };
 
@@ -104,13 +108,13 @@ class Tally {
 
 Sums InfluencePass::sum(Blocks& blocks) const {
   Block& block = blocks.block();
-  Tally tally(*this, block);
+  Tally tally(*this, block, blocks.table());
   const Indices every_part = up_to(count_of(estimates) + assignment.mixture.has_value());
   Indices slots = up_to(count_of(block.strips));
   std::erase_if(slots, [](Index slot) { return slot == kShare || slot == kExpected || slot == kGps; });
 
   // A row that is in one cluster alone has no equations for the others, so such rows are summed cluster by cluster.
-  const bool apart = !with_units && assignment.point_masses.log_odds.empty();
+  const bool apart = !sampling.with_units && !sampling.stratified() && assignment.point_masses.log_odds.empty();
   std::vector<Batch> batches;
   for (Index c = 0; apart && c < count_of(estimates); ++c) {
     const Indices parts = assignment.mixture ? Indices{c, every_part.back()} : Indices{c};

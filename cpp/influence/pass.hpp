@@ -1,6 +1,6 @@
 #pragma once
 
-#include "curves/cluster.hpp"
+#include "influence/few_units.hpp"
 
 namespace cldrf {
 
@@ -10,20 +10,22 @@ struct InfluencePass final : Pass {
   Assignment assignment;
   std::vector<Estimate> estimates;
   Standardisation outcome;
-  bool with_units = false;
+  Sampling sampling;
   bool thinned = false;
-  CLDRF_FIELDS(assignment, estimates, outcome, with_units, thinned)
+  CLDRF_FIELDS(assignment, estimates, outcome, sampling, thinned)
 
   // Each cluster's sums: how its equations move with the dose model, the mixture and each profile bound.
   enum ClusterSum { kByDose, kByMixture, kByBounds, kClusterSums };
 
   Index parts() const { return count_of(estimates) + 1; }
   Index cluster_sum(Index cluster, ClusterSum sum) const { return cluster * kClusterSums + sum; }
-  Index unit_count() const { return count_of(estimates) * kClusterSums; }
-  Index meat(Index a, Index b) const { return unit_count() + 1 + a * parts() + b; }
+  Index few_units(Index cluster) const {
+    return count_of(estimates) * kClusterSums + cluster * FewUnits::sums_per_cluster();
+  }
+  Index meat() const { return few_units(count_of(estimates)); }
 
   Sums sum(Blocks& blocks) const override;
-  bool by_unit() const override { return with_units; }
+  bool by_unit() const override { return sampling.with_units; }
 };
 
 }  // namespace cldrf

@@ -50,7 +50,8 @@ void add(Sums& total, Sums part) {
     if (total[i].size() == 0) {
       total[i] = std::move(part[i]);
     } else if (part[i].size() > 0) {
-      total[i] += part[i];
+      if (part[i].cols() > total[i].cols()) total[i].swap(part[i]);
+      total[i].leftCols(part[i].cols()) += part[i];
     }
   }
 }

@@ -69,7 +69,7 @@ AverageEffect average_effect(const Table& table, const EffectOptions& options, R
   const Sandwich errors = errors_of(rows, models, totals, table.units);
   effect.estimate = scaling.outcome.scale * estimate_of(models, totals);
   effect.se = scaling.outcome.scale * std::sqrt(errors.covariance(0));
-  effect.units = errors.units;
+  effect.freedom = errors.freedom;
   return effect;
 }
 

@@ -50,6 +50,17 @@ Matrix mixture_slopes(const Rows& rows, const Gaussians& gaussians, const Indice
   return Matrix::Map(slopes[0].data(), gaussians.moments.size(), clusters);
 }
 
+Residuals stage_residuals(const Gaussians& gaussians, const Indices& features, const Regressions& fitted) {
+  const Index clusters = gaussians.clusters();
+  Matrix contrasts = Matrix::Zero(kArms * clusters, clusters);
+  for (Index k = 0; k < clusters; ++k) contrasts(k, k) = -1, contrasts(clusters + k, k) = 1;
+  return {contrasts, [&](const Block& block, Strips& design, Strip& weight, Strip& residual) {
+            const Placed placed(block, gaussians, features, fitted);
+            split_by_arm(block, columns_of(placed.memberships), design);
+            weight = block[kWeight], residual = placed.residual;
+          }};
+}
+
 }  // namespace
 
 Regressions regress_on(const Rows& rows, const Gaussians& gaussians, const Indices& features) {
@@ -86,11 +97,13 @@ Sandwich effect_errors(const Rows& rows, const MixtureFit& mixture, const Indice
   Matrix by_score = mixture_slopes(rows, gaussians, features, fitted);
   for (Index k = 0; k < clusters; ++k) by_score.col(k) = information.solve(by_score.col(k));
   const Vector centres = transposed_times(by_score, Vector::Map(gaussians.moments.data(), gaussians.moments.size()));
-  return sandwich(rows, clusters, with_units, [&](const Block& block, Strips& influence) {
+  std::optional<Residuals> residuals;
+  if (with_units) residuals = stage_residuals(gaussians, features, fitted);
+  return sandwich(rows, clusters, residuals, [&](const Block& block, Strips& influence) {
     const Placed placed(block, gaussians, features, fitted);
     Strip leverage = Strip::Zero(), through_mixture;
     for (Index k = 0; k < clusters; ++k) leverage += placed.outcome_weights[k] * placed.memberships[k];
-    const Strip residual = placed.residual * hc2_factor(block[kWeight] * leverage.abs());
+    const Strip residual = placed.residual * (with_units ? ones() : hc2_factor(block[kWeight] * leverage.abs()));
     for (Index k = 0; k < clusters; ++k) {
       influence[k] = placed.outcome_weights[k] * residual - centres[k];
       for (Index l = 0; l < clusters; ++l) {

@@ -71,7 +71,7 @@ ClusterEffects three_stage(const Table& table, const Indices& counts, bool stops
   result.effects = scaling.outcome.scale * (fitted.coefficients[1] - fitted.coefficients[0]);
   result.covariance = square(scaling.outcome.scale) * errors.covariance;
   result.mean_outcomes = scaling.outcome.restore(fitted.mean_outcomes.array()).eval();
-  result.units = errors.units;
+  result.freedom = errors.freedom;
   return result;
 }
 

@@ -14,10 +14,10 @@ struct ClusterEffects {
   Indices features;          // those that vary and do not repeat others
   std::vector<Tried> selection;
   double one_cluster = 0;  // its BIC
-  Index units = 0;
+  Vector freedom;          // as in Sandwich
   bool converged = false;
   CLDRF_FIELDS(effects, shares, mean_outcomes, covariance, means, deviations, memberships, features, selection,
-               one_cluster, units, converged)
+               one_cluster, freedom, converged)
 };
 
 // A Gaussian mixture on the table's covariates, then least squares on the memberships in each arm. BIC chooses among

@@ -49,36 +49,39 @@ void set_influence(const std::vector<LocalFit>& fits, const WeightedRows& rows, 
   }
 }
 
-enum CurveSum { kCurveMeat, kThroughMixture, kUnitCount, kCurveSums };
+enum CurveSum { kThroughMixture, kCurveMeat };
 
 // The meat of the rows' influence on the curve and on the mixture, and the curve's Jacobian in the mixture's
 // parameters.
 Sums curve_sums(const std::vector<LocalFit>& fits, const WeightedRows& rows, const Dependence& dependence,
                 std::span<const Visit> visits, Runtime& runtime) {
   const Index own = 2 * count_of(fits), parameters = dependence.influence.cols();
-  Sums sums(kCurveSums);
+  Sums sums(kCurveMeat + Meat::place(Meat::kFurtherSums, 1));
   sums[kThroughMixture].setZero(own, parameters);
   std::vector<Strips> parts{zero_strips(own + parameters)};
   Strips gradient = zero_strips(parameters);
   const Columns columns = columns_of(parts[0]);
-  Meat meat(parts, &sums[kCurveMeat], dependence.units.size() > 0);
+  const Sampling sampling{.with_units = dependence.units.size() > 0};
+  Meat meat(parts, &sums[kCurveMeat], sampling);
+  Block ids{.strips = zero_strips(kUnit + 1)};
   for (Index first = 0; first < count_of(visits); first += kBlockRows) {
     runtime.checkpoint();
     const auto block = visits.subspan(first, std::min(kBlockRows, count_of(visits) - first));
     set_influence(fits, rows, block, parts[0]);
-    Strip unit, present = Strip::Zero();
+    ids.rows = count_of(block);
+    Strip present = Strip::Zero();
     for (Index i = 0; i < count_of(block); ++i) {
-      unit[i] = static_cast<double>(block[i].unit);
+      ids[kUnit][i] = static_cast<double>(block[i].unit);
       present[i] = 1;
       for (Index j = 0; j < parameters; ++j) {
         parts[0][own + j][i] = dependence.influence(block[i].row, j);
         gradient[j][i] = dependence.gradient(block[i].row, j);
       }
     }
-    meat.add({0}, unit, present, count_of(block));
+    meat.add({0}, ids, present);
     add_cross(std::span(columns).first(own), columns_of(gradient), present, count_of(block), sums[kThroughMixture]);
   }
-  sums[kUnitCount].setConstant(1, 1, static_cast<double>(meat.finish({0})));
+  meat.finish({0});
   return sums;
 }
 
@@ -101,7 +104,7 @@ Matrix joint_covariance(const std::vector<LocalFit>& fits, const WeightedRows& r
   for (Sums& part : parts) add(sums, std::move(part));
   Matrix bread = Matrix::Identity(2 * count_of(fits), sums[kCurveMeat].cols());
   bread.rightCols(dependence.influence.cols()) = sums[kThroughMixture];
-  return few_units_factor(static_cast<Index>(sums[kUnitCount](0))) *
+  return few_units_factor(sums[kCurveMeat + Meat::place(Meat::kUnits, 1)].sum()) *
          product(product(bread, symmetric(sums[kCurveMeat])), bread.transpose());
 }
 

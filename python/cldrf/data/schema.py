@@ -66,6 +66,11 @@ class Schema:
         return float(low), float(high)
 
     @property
+    def correlation(self) -> str:
+        """The columns within whose values rows may be correlated, to follow the word "within"."""
+        return " and within ".join(filter(None, (self.correlated_within or self.unit, self.also_correlated_within)))
+
+    @property
     def roles(self) -> dict[str, str]:
         """Each role's column in other data. np.log(table.y) is still named "y", so an array goes by its role."""
         names = {role: getattr(self, role) for role in ROLES}

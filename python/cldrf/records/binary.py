@@ -24,7 +24,7 @@ class EffectOptions:
 class AverageEffect:
     estimate: float
     se: float
-    units: int
+    freedom: Floats
     propensity: Floats
     set_aside: list[int]
     unmodelled: list[list[int]]
@@ -63,5 +63,5 @@ class ClusterEffects:
     features: Sequence[int]
     selection: Sequence[Tried]
     one_cluster: float
-    units: int
+    freedom: Floats
     converged: bool

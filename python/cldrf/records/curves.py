@@ -65,10 +65,25 @@ class Cluster:
 
 
 @dataclass(frozen=True, eq=False)
-class Covariance:
+class Variances:
     curves: Sequence[Floats]
     coefficients: Sequence[Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Freedom:
     units: int
+    degrees: Floats
+    likeness: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance(Variances):
+    units: int
+    freedom: Sequence[Freedom] = ()
+    second_way: Variances | None = None
+    strata: int = 0
+    lonely_strata: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,12 +24,18 @@ type Variables = dict[int, tuple[str, Standardisation]]
 
 def coefficient_table(model: Model, level: float, smooths: bool = True) -> pd.DataFrame:
     """Without `smooths` it lacks their columns, whose coefficients mean little alone."""
-    covariances = model.summary.covariance.coefficients
-    parts = [_cluster_rows(model, *pair, level, smooths) for pair in zip(model.clusters, covariances, strict=True)]
-    return by_cluster(parts, model.groups)
+    return by_cluster([_cluster_columns(model, c, level, smooths) for c in range(model.n_clusters)], model.groups)
 
 
-def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: float, smooths: bool) -> Columns:
+def _cluster_columns(model: Model, c: int, level: float, smooths: bool) -> Columns:
+    covariance = model.summary.covariance
+    kinds, names, estimates, errors = _cluster_rows(model, model.clusters[c], covariance.coefficients[c], smooths)
+    if second := covariance.second_way:
+        errors = np.hypot(errors, _cluster_rows(model, model.clusters[c], second.coefficients[c], smooths)[-1])
+    return {"model": kinds, "term": names} | intervals.pointwise(estimates, errors, level, model.slope_freedom(c))
+
+
+def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, smooths: bool) -> list[Any]:
     variables, dose = _variables(model), cluster.curve.dose
     spread = len(dose.coefficients)
     fitted, response = cluster.model, model.outcome if model.link == "identity" else Standardisation()
@@ -52,8 +58,7 @@ def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, level: flo
         *(("dose", *row) for row in _rows(linear, dose.coefficients, covariance[:spread, :spread], predictor)),
         *(("dose", *row) for row in _spread_rows(dose, math.sqrt(max(covariance[spread, spread], 0)))),
     ]
-    kinds, names, estimates, errors = map(np.array, zip(*rows, strict=True))
-    return {"model": kinds, "term": names} | intervals.pointwise(estimates, errors, level, model.freedom)
+    return list(map(np.array, zip(*rows, strict=True)))
 
 
 def _spread_rows(dose: DoseModel, error: float) -> list[tuple[str, float, float]]:

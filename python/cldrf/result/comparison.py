@@ -62,9 +62,7 @@ def shape_p_value(curves: Curves, a: int, b: int, doses: Floats) -> float:
 
 
 def _p_all_zero(curves: Curves, linear: Linear) -> float:
-    errors = curves.errors(linear)
-    chance = intervals.exceedance(errors, curves.freedom_of(linear))
-    return min(1.0, chance(intervals.largest_score(linear.estimate, errors)))
+    return intervals.p_all_zero(linear.estimate, curves.errors(linear), curves.freedom_of(linear))
 
 
 def _cluster(curves: Curves, name: Level) -> int:

@@ -18,7 +18,7 @@ from cldrf.errors import InputError
 from cldrf.limits import check_grid
 from cldrf.options import Settings
 from cldrf.records import Standardisation
-from cldrf.result.intervals import Limits, symmetric
+from cldrf.result.intervals import Degrees, Limits, symmetric
 
 _GRID = 50
 _FARTHEST_DOSE = 1e30  # deviations; beyond it a curve's variance overflows
@@ -87,7 +87,7 @@ class Curves(ABC):
         """A matrix whose product with its transpose is the estimates' covariance."""
 
     @abstractmethod
-    def freedom_of(self, linear: Linear) -> int | None:
+    def freedom_of(self, linear: Linear) -> Degrees:
         """Of the t distribution for its intervals, where rows are correlated within units."""
 
     @property

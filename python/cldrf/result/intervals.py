@@ -16,11 +16,13 @@ from cldrf.errors import InputError
 _NODES, _WEIGHTS = 0.5 + np.array([-1, 0, 1]) * math.sqrt(0.15), np.array([5, 8, 5]) / 18  # Gauss-Legendre on [0, 1]
 
 
-# From estimates, their standard errors and a critical value.
-type Limits = Callable[[Floats, Floats, float], tuple[Floats, Floats]]
+# From estimates, their standard errors and a critical value, which may be one for each.
+type Limits = Callable[[Floats, Floats, Any], tuple[Floats, Floats]]
+# Degrees of freedom of Student's t, for all estimates or for each. None is the normal distribution.
+type Degrees = float | Floats | None
 
 
-def symmetric(estimate: Floats, se: Floats, critical: float) -> tuple[Floats, Floats]:
+def symmetric(estimate: Floats, se: Floats, critical: Any) -> tuple[Floats, Floats]:
     return estimate - critical * se, estimate + critical * se
 
 
@@ -38,23 +40,45 @@ def standard_errors(errors: Floats) -> Floats:
     )
 
 
-def critical_value(level: float, freedom: float | None) -> float:
+def critical_value(level: float, freedom: Degrees) -> Any:
     if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
     if freedom is None:
         return -NormalDist().inv_cdf((1 - level) / 2)
-    return float(-stdtrit(freedom, (1 - level) / 2))
+    value = -stdtrit(freedom, (1 - level) / 2)
+    return value if np.ndim(value) else float(value)
 
 
-def p_value(score: float, freedom: float | None) -> float:
+def p_value(score: float, freedom: Degrees) -> float:
     """Two-sided."""
     if freedom is None:
         return math.erfc(abs(score) / math.sqrt(2))
-    return float(2 * stdtr(freedom, -abs(score)))
+    return float(2 * stdtr(np.min(freedom), -abs(score)))
 
 
 def largest_score(estimate: Floats, errors: Floats) -> float:
-    return float((np.abs(estimate) / np.maximum(standard_errors(errors), 1e-12 * np.abs(estimate) + 1e-300)).max())
+    return float(_scores(estimate, errors).max())
+
+
+def _scores(estimate: Floats, errors: Floats) -> Floats:
+    return np.asarray(np.abs(estimate) / np.maximum(standard_errors(errors), 1e-12 * np.abs(estimate) + 1e-300))
+
+
+def _typical(freedom: Degrees) -> float | None:
+    return None if freedom is None else float(1 / np.mean(np.divide(1, freedom)))
+
+
+def _as_rare(score: Any, given: Degrees, wanted: Degrees) -> Any:
+    """The score that is as rare with the `wanted` degrees of freedom as this one is with the `given`."""
+    if np.ndim(given) == np.ndim(wanted) == 0:
+        return score
+    return -stdtrit(wanted, np.maximum(stdtr(given, -score), 1e-100))
+
+
+def p_all_zero(estimate: Floats, errors: Floats, freedom: Degrees) -> float:
+    """By the rarest of the standard scores, for rows in the order of their doses."""
+    typical = _typical(freedom)
+    return min(1.0, exceedance(errors, typical)(float(_as_rare(_scores(estimate, errors), freedom, typical).max())))
 
 
 def exceedance(errors: Floats, freedom: float | None) -> Callable[[float], float]:
@@ -93,7 +117,7 @@ def band_value(errors: Floats, level: float, freedom: float | None) -> float:
 
 
 def pointwise(
-    estimate: Floats, se: Floats, level: float, freedom: float | None, limits: Limits = symmetric
+    estimate: Floats, se: Floats, level: float, freedom: Degrees, limits: Limits = symmetric
 ) -> dict[str, Floats]:
     lower, upper = limits(estimate, se, critical_value(level, freedom))
     return {"estimate": estimate, "se": se, "lower": lower, "upper": upper}
@@ -108,11 +132,13 @@ def from_draws(draws: ArrayLike, level: float) -> dict[str, Any]:
 
 
 def banded(
-    doses: Floats, estimate: Floats, errors: Floats, level: float, freedom: float | None, limits: Limits = symmetric
+    doses: Floats, estimate: Floats, errors: Floats, level: float, freedom: Degrees, limits: Limits = symmetric
 ) -> dict[str, Floats]:
     """The columns of a curve table, from `dose` to `band_upper`."""
     se = standard_errors(errors)
-    lower, upper = limits(estimate, se, band_value(errors[doses.argsort()], level, freedom))
+    typical = _typical(freedom)
+    critical = _as_rare(band_value(errors[doses.argsort()], level, typical), typical, freedom)
+    lower, upper = limits(estimate, se, critical)
     return (
         {"dose": doses} | pointwise(estimate, se, level, freedom, limits) | {"band_lower": lower, "band_upper": upper}
     )

@@ -15,7 +15,7 @@ def inverse_link(link: Link, predictor: Floats) -> tuple[Floats, Floats]:
 
 
 def score_limits(
-    link: Link, units: Standardisation, trials: float, estimate: Floats, se: Floats, critical: float
+    link: Link, units: Standardisation, trials: float, estimate: Floats, se: Floats, critical: float | Floats
 ) -> tuple[Floats, Floats]:
     """Wilson's (1927): the means m with (estimate - m)² = (critical se)² V(m) / V(estimate), for the variance function.
 

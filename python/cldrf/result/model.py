@@ -10,14 +10,15 @@ import numpy as np
 from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
-from cldrf.records import Cluster, Link, Standardisation, Summary
+from cldrf.records import Cluster, Link, Standardisation, Summary, Variances
 from cldrf.result import means
 from cldrf.result.curves import Curves, Linear
-from cldrf.result.intervals import root_of, symmetric
+from cldrf.result.intervals import Degrees, root_of, standard_errors, symmetric
 
 _SLOPE_STEP = 1e-5  # in deviations of the dose
 _FIRST_RISE = 0.01
 _BESIDE = 1e-8  # the core tells doses apart that differ by this much
+_LIKENESS_POWER = 16  # a reference contrast correlated by 0.96 with an estimate counts half as much as its equal
 _CROWDED = 10  # percentiles between two neighbours of 50 evenly spaced doses
 
 
@@ -79,9 +80,15 @@ class Model(Curves):
         return self.summary.run.ending
 
     @property
-    def freedom(self) -> int | None:
-        units = self.summary.covariance.units
-        return units - 1 if units else None
+    def freedom(self) -> float | None:
+        """The fewest degrees of freedom of any cluster's average slope."""
+        return min(filter(None, map(self.slope_freedom, range(self.n_clusters))), default=None)
+
+    def slope_freedom(self, cluster: int) -> float | None:
+        covariance = self.summary.covariance
+        if covariance.freedom:
+            return float(covariance.freedom[cluster].degrees[0])
+        return covariance.units - 1 if covariance.units else None  # Formats 1 and 2 have no more.
 
     @property
     def set_aside(self) -> list[str]:
@@ -93,8 +100,17 @@ class Model(Curves):
         cluster_of = self.summary.assignment.cluster_of
         return [name for _, name in sorted(zip(cluster_of, self.schema.group_names, strict=False))]
 
-    def freedom_of(self, linear: Linear) -> int | None:
-        return self.freedom
+    def freedom_of(self, linear: Linear) -> Degrees:
+        """Each estimate has about the degrees of freedom of the reference contrasts that it is most like."""
+        if not (freedom := self.summary.covariance.freedom):
+            return self.freedom
+        degrees = []
+        for cluster, gradient in linear.gradients.items():
+            own = freedom[cluster]
+            likeness = np.abs(gradient[:, : own.likeness.shape[1]] @ own.likeness.T) + 1e-300
+            weights = (likeness / likeness.max(axis=1, keepdims=True)) ** _LIKENESS_POWER
+            degrees.append(weights.sum(axis=1) / (weights @ (1 / own.degrees)))
+        return np.asarray(np.min(degrees, axis=0))
 
     def percentile(self, cluster: int, percent: int) -> float:
         return float(self._percentiles[cluster][percent - 1])
@@ -131,11 +147,17 @@ class Model(Curves):
         return rise.over((high - low) * self.dose.scale / self.response.scale)
 
     def errors(self, linear: Linear) -> Floats:
-        clusters = tuple(sorted(linear.gradients))
+        clusters, covariance = tuple(sorted(linear.gradients)), self.summary.covariance
+        gradient = np.concatenate([linear.gradients[c] for c in clusters], axis=1)
         if clusters not in self._roots:
-            rows = [np.concatenate([self._covariance(a, b) for b in clusters], axis=1) for a in clusters]
-            self._roots[clusters] = root_of(np.concatenate(rows))
-        return np.asarray(np.concatenate([linear.gradients[c] for c in clusters], axis=1) @ self._roots[clusters])
+            self._roots[clusters] = root_of(self._joint(covariance, clusters))
+        errors = np.asarray(gradient @ self._roots[clusters])
+        if not covariance.second_way:
+            return errors
+        # A second way of correlation can only add to a variance. Clipping its matrix instead would pad them all.
+        second = self._joint(covariance.second_way, clusters)
+        added, directions = np.vecdot(gradient @ second, gradient).clip(0), gradient @ root_of(second)
+        return np.hstack([errors, directions * (np.sqrt(added) / (standard_errors(directions) + 1e-300))[:, None]])
 
     @cached_property
     def _roots(self) -> dict[tuple[int, ...], Floats]:
@@ -192,9 +214,11 @@ class Model(Curves):
         mean, slope = means.inverse_link(curve.link, predictor)
         return Linear(mean, {cluster: slope[:, None] * gradient})
 
-    def _covariance(self, a: int, b: int) -> Floats:
-        if a < b:
-            return self._covariance(b, a).T
-        blocks, count = self.summary.covariance.curves, len(self.clusters)
-        block: Floats = blocks[a * count + b]
-        return block if block.size else np.zeros((len(blocks[a * count + a]), len(blocks[b * count + b])))
+    def _joint(self, variances: Variances, clusters: Sequence[int]) -> Floats:
+        blocks, count = variances.curves, len(self.clusters)
+
+        def between(a: int, b: int) -> Floats:
+            block = blocks[a * count + b] if a >= b else blocks[b * count + a].T
+            return block if block.size else np.zeros((len(blocks[a * count + a]), len(blocks[b * count + b])))
+
+        return np.concatenate([np.concatenate([between(a, b) for b in clusters], axis=1) for a in clusters])

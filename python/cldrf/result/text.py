@@ -70,7 +70,7 @@ def basis(curves: Curves) -> str:
 
 
 def sampling(schema: Schema) -> list[str]:
-    named = {"weighted by": schema.weights, "correlated within": schema.correlated_within}
+    named = {"weighted by": schema.weights, "stratified by": schema.strata, "correlated within": schema.correlation}
     return [f"{words} {column}" for words, column in named.items() if column]
 
 

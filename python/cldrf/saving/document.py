@@ -293,11 +293,19 @@ def _square(blocks: Sequence[_Block]) -> list[Floats]:
     return [matrices.get((a, b), np.empty((0, 0))) for a in clusters for b in clusters]
 
 
+_VARIANCES = {
+    "curves": converted(list_of(record(_Block, clusters=list_of(WHOLE), matrix=MATRIX)), _blocks, _square),
+    "coefficients": list_of(MATRIX),
+}
+FREEDOM = record(records.Freedom, units=WHOLE, of_references=Part(VECTOR, "degrees"), likeness=MATRIX)
 COVARIANCE = record(
     records.Covariance,
-    curves=converted(list_of(record(_Block, clusters=list_of(WHOLE), matrix=MATRIX)), _blocks, _square),
-    coefficients=list_of(MATRIX),
+    **_VARIANCES,
     correlated_units=Part(WHOLE, "units"),
+    degrees_of_freedom=Part(list_of(FREEDOM), "freedom", absent=()),
+    second_way=Part(nullable(record(records.Variances, **_VARIANCES)), absent=None),
+    strata=Part(WHOLE, absent=0),
+    lonely_strata=Part(WHOLE, absent=0),
 )
 SUMMARY = record(
     records.Summary,

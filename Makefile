@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 CORE := CMakeLists.txt $(shell find cpp r-bridge/reference -type f)
 LEVEL ?= v3
 R_ENV ?= $(VENV)/r
-R_PACKAGES := "r-base 4.5.*" r-flexmix r-mass r-mgcv r-osqp r-reticulate r-testthat r-tibble
+R_PACKAGES := "r-base 4.5.*" r-flexmix r-mass r-mgcv r-osqp r-reticulate r-survey r-testthat r-tibble
 export CLDRF_R_ENV := $(abspath $(R_ENV))
 
 .PHONY: demo test dist release-check sanitize sanitize-address sanitize-thread old-cpu lint format benchmark quick clean

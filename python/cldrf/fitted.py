@@ -136,7 +136,7 @@ class Fit:
     def bootstrap(
         self, draws: int = 200, doses: ArrayLike | None = None, level: float = 0.95, seed: int = 0, *, data: Any = None
     ) -> resampling.Bootstrap:
-        """Repeat the whole procedure on resamples: of whole units, with `correlated_within`."""
+        """Repeat the whole procedure on resamples: of whole units with `correlated_within`, within any `strata`."""
         draws = whole_number("draws", draws, 2, _MOST_DRAWS)
         handle = self._in_memory("bootstrap", data)
         return resampling.bootstrap(self._model, handle, self._model.grid(doses), draws, level, seed_of(seed))

@@ -10,6 +10,7 @@ from cldrf import options
 from cldrf.baselines.strata import are_independent, of_clusters, of_groups
 from cldrf.baselines.weighted import IndependenceWeights
 from cldrf.core import Arrays
+from cldrf.data.ids import refuse_second_way
 from cldrf.earlier import read_grouped
 from cldrf.errors import InputError
 from cldrf.options import Settings
@@ -63,6 +64,7 @@ def independence_weights(
         encoding=encoding,
         sheet=sheet,
     )
+    refuse_second_way(sample.schema, "independence_weights")
     check_columns(sample, searches=False)
     handle = Handle(Arrays.of(sample), sample.kept, threads)
     names = list(sample.schema.group_names)

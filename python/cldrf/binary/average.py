@@ -64,6 +64,7 @@ def ate(
         for_propensity = range(len(for_outcome), len(study.schema.columns))
     recipe = Recipe(method, estimand, for_outcome, for_propensity, bounds, seed, threads)
     found = recipe.estimate(study)
+    study.check_units(found.used, found.freedom)
     study.warn_of_set_aside(found.set_aside)
     return AverageEffect.of(study, scored.schema, recipe, found, level)
 

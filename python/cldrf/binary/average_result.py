@@ -52,8 +52,9 @@ class AverageEffect(OneEffect):
     @classmethod
     def of(cls, study: Study, schema: Schema, recipe: Recipe, found: Estimated, level: float) -> AverageEffect:
         estimate, se, n = found.estimate, found.se, int(np.count_nonzero(found.used))
-        reach = intervals.critical_value(level, found.freedom) * se
-        p_value = intervals.p_value(estimate / max(se, 1e-300), found.freedom)
+        freedom = min(found.freedom, default=None)
+        reach = intervals.critical_value(level, freedom) * se
+        p_value = intervals.p_value(estimate / max(se, 1e-300), freedom)
         return cls(
             estimate=estimate,
             se=se,

@@ -27,7 +27,7 @@ METHODS: dict[str, tuple[records.Method, str]] = {
 class Estimated:
     estimate: float
     se: float
-    freedom: int | None
+    freedom: Floats  # empty if the rows are independent
     propensity: Floats
     used: Mask  # the rows that trimming left
     set_aside: list[int]
@@ -64,8 +64,9 @@ class Recipe:
             predicted = cross_fit(study, used, self.for_outcome, self.for_propensity, self.seed, self.threads)
             record = self._run(replace(study, arrays=replace(study.arrays, memberships=predicted)), "forest")
             propensity = np.where(used, predicted[0], propensity)
-        freedom = study.freedom(record.units)
-        return Estimated(record.estimate, record.se, freedom, propensity, used, record.set_aside, record.unmodelled)
+        return Estimated(
+            record.estimate, record.se, record.freedom, propensity, used, record.set_aside, record.unmodelled
+        )
 
     def _run(self, study: Study, method: str) -> records.AverageEffect:
         settings = records.EffectOptions(

@@ -81,7 +81,7 @@ class ClusterEffects(BinaryResult):
         return {"effects": lambda ax: plot_effects(ax, self.effects, self._study.schema.outcome)}
 
     def _columns(self) -> dict[str, Floats]:
-        freedom = self._study.freedom(self._record.units)
+        freedom = self._record.freedom if self._record.freedom.size else None
         return intervals.pointwise(self._record.effects, np.sqrt(self.covariance.diagonal()), self.level, freedom)
 
     def _features(self) -> list[str]:
@@ -132,10 +132,11 @@ def three_stage(
     most = _most_clusters(study, max(counts, default=2))
     with progress() as show:
         record = core.three_stage(study.arrays, counts or range(1, most + 1), not counts, seed, threads, show)
-    study.freedom(record.units)
+    study.check_units(study.weights > 0, record.freedom)
     study.warn_of_set_aside([j for j in range(len(study.schema.columns)) if j not in record.features])
     order = np.argsort(record.mean_outcomes, kind="stable")
-    by_cluster = ("effects", "means", "deviations", "memberships")
+    by_cluster = ["effects", "means", "deviations", "memberships"]
+    by_cluster += ["freedom"] * bool(record.freedom.size)
     record = replace(record, **{name: getattr(record, name)[..., order] for name in by_cluster})
     return ClusterEffects(
         n_clusters=len(order),

@@ -8,6 +8,7 @@ import numpy as np
 from cldrf.core import Arrays
 from cldrf.data import Sample, Schema, has_two_values, read_sample
 from cldrf.data.checks import is_constant, warn
+from cldrf.data.ids import refuse_second_way
 from cldrf.data.sample import Floats, Mask, take_rows
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
@@ -50,17 +51,28 @@ class Study:
         if names := dict.fromkeys(self.schema.columns[j] for j in columns):
             warn(f"Set aside covariates that are constant or repeat others: {', '.join(names)}.")
 
-    def freedom(self, units: int) -> int | None:
-        """Of Student's t, where `units` correlated sets of rows were counted."""
-        if units == 1:
-            raise InputError("correlated_within has one value in all rows. It needs several units.")
-        return units - 1 if units else None
+    def check_units(self, used: Mask, freedom: Floats) -> None:
+        """`freedom` is the core's, for each estimate from the rows that were `used`."""
+        if (units := self.arrays.units) is None:
+            return
+        for arm, rows in (("treated", self.treated), ("controls", ~self.treated)):
+            if np.ptp(units[rows & used]) == 0:
+                raise InputError(
+                    f"The {arm} are all in one unit of {self.schema.correlated_within}, so the effect cannot be told "
+                    "from that unit's own noise. An interval needs several units in each arm."
+                )
+        if not freedom.all():
+            raise InputError(
+                f"An effect cannot be told from the noise of single units of {self.schema.correlated_within}. Each arm "
+                "needs several units in any cluster, and more units than covariates that describe them."
+            )
 
 
 def read_study(data: Any, treatment: Any, treated: Level | None, **roles: Any) -> Study:
     if treatment is None or roles["outcome"] is None:
         raise InputError("Give both an outcome and a treatment, each a column's name or an array.")
     sample = read_sample(data, dose=treatment, labelled_dose=True, **roles)
+    refuse_second_way(sample.schema, "cldrf.binary")
     arrays, arms = Arrays.of(sample), _arms(sample)
     if treated is not None:
         if treated not in arms and str(treated) not in map(str, arms):

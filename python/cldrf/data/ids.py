@@ -7,7 +7,7 @@ import numpy as np
 
 from cldrf.data.labels import Labels
 from cldrf.data.sample import Codes, Ids, Mask
-from cldrf.data.schema import effect_role, is_effect
+from cldrf.data.schema import Schema, effect_role, is_effect
 from cldrf.errors import InputError
 
 _MOST_COLUMNS = 8
@@ -49,6 +49,8 @@ def coded_ids(ids: Mapping[str, Labels], kept: Mask | None) -> tuple[Codes | Non
     """The units within which rows are correlated, and the other IDs."""
     codes = {role: column.take(kept).codes for role, column in ids.items()}
     units, second, strata, unit = map(codes.get, ("correlated_within", "also_correlated_within", "strata", "unit"))
+    if second is not None and units is not None:
+        units, second = _two_ways(units, second)
     if units is not None and strata is not None:
         units = _pairs(strata, units)
     if unit is not None and (units is None or not lies_within(unit, units)):
@@ -58,10 +60,29 @@ def coded_ids(ids: Mapping[str, Labels], kept: Mask | None) -> tuple[Codes | Non
                 "Name the unit itself, or something that holds it, as one of the two."
             )
         units, second = unit if second is None else second, units
+    if strata is not None and units is not None and (second is not None or not lies_within(units, strata)):
+        raise InputError(
+            "With strata, rows can be correlated within only one kind of unit, which lies within a stratum. "
+            "Give correlated_within one column, which holds any unit whole, or leave out strata."
+        )
     effects = sorted((codes[role] for role in codes if is_effect(role)), key=lambda each: -each.max(initial=0))
     finest = units if unit is None else unit
     nested = next((each for each in effects if finest is None or lies_within(each, finest)), None)
     return units, Ids(second, strata, unit, nested, _numbered_on([each for each in effects if each is not nested]))
+
+
+def _two_ways(first: Codes, second: Codes) -> tuple[Codes, Codes | None]:
+    """Where one kind of unit lies within the other, the larger says all. Else the core wants the more numerous first."""
+    if lies_within(second, first):
+        return first, None
+    if lies_within(first, second):
+        return second, None
+    return (first, second) if first.max() >= second.max() else (second, first)
+
+
+def refuse_second_way(schema: Schema, estimator: str) -> None:
+    if schema.also_correlated_within:
+        raise InputError(f"{estimator} takes one column in correlated_within. cldrf.fit and hirano_imbens take two.")
 
 
 def lies_within(inner: Codes, outer: Codes) -> bool:

@@ -15,6 +15,7 @@ from cldrf.result.model import Model
 _WEAK_CERTAINTY = 0.85
 _FEW_ROWS = 50
 _FEW_UNITS = 30
+_FEW_DEGREES = 9.5
 _NARROW_SUPPORT = 0.6
 _MOST_NAMED = 3
 _FEW_EVENTS = 3  # for each unpenalised coefficient
@@ -33,6 +34,7 @@ def cautions(model: Model) -> list[str]:
         _few_events,
         _support,
         _faults,
+        _units,
         _input,
     )
     return [caution for check in checks for caution in check(model)]
@@ -191,9 +193,23 @@ def _first_few(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
 
 
+def _units(model: Model) -> Iterator[str]:
+    covariance, within = model.summary.covariance, model.schema.correlation
+    if 0 < covariance.units < _FEW_UNITS and not covariance.second_way:
+        yield f"{within} has only {covariance.units} units, so the intervals are rough."
+    elif few := [c for c in range(model.n_clusters) if (model.slope_freedom(c) or np.inf) < _FEW_DEGREES]:
+        yield (
+            f"Few units carry the effect{_where(model, few)}. Allowing for correlation within {within} leaves "
+            f"{model.freedom:.2g} degrees of freedom, so the intervals are wide and rough."
+        )
+    if lonely := covariance.lonely_strata:
+        yield (
+            f"{lonely:,} of the {covariance.strata:,} strata of {model.schema.strata} {'has' if lonely == 1 else 'have'} "
+            "a single unit. The intervals count its whole departure from the fit as noise, which errs on the wide side."
+        )
+
+
 def _input(model: Model) -> Iterator[str]:
-    if model.freedom is not None and model.freedom + 1 < _FEW_UNITS:
-        yield f"{model.schema.correlated_within} has only {model.freedom + 1} units, so the intervals are rough."
     if model.set_aside:
         yield f"Set aside as constant or repeating other covariates: {', '.join(model.set_aside)}."
     if not model.schema.columns:

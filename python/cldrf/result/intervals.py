@@ -70,7 +70,7 @@ def _typical(freedom: Degrees) -> float | None:
 
 def _as_rare(score: Any, given: Degrees, wanted: Degrees) -> Any:
     """The score that is as rare with the `wanted` degrees of freedom as this one is with the `given`."""
-    if np.ndim(given) == np.ndim(wanted) == 0:
+    if not (isinstance(given, np.ndarray) or isinstance(wanted, np.ndarray)):
         return score
     return -stdtrit(wanted, np.maximum(stdtr(given, -score), 1e-100))
 
@@ -105,7 +105,7 @@ def exceedance(errors: Floats, freedom: float | None) -> Callable[[float], float
 
 def band_value(errors: Floats, level: float, freedom: float | None) -> float:
     """The multiple of the standard errors that covers all estimates at once, by the secant method."""
-    chance, last = exceedance(errors, freedom), critical_value(level, freedom)
+    chance, last = exceedance(errors, freedom), float(critical_value(level, freedom))
     value, missed = 1.2 * last, math.log(chance(last) / (1 - level))
     if missed < 1e-9:
         return last

@@ -67,6 +67,10 @@ def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> Clu
 
 def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: float, seed: int) -> Bootstrap:
     intervals.critical_value(level, None)
+    if model.summary.covariance.second_way:
+        raise InputError(
+            "bootstrap cannot resample two kinds of unit at once. Fit again with one column in correlated_within."
+        )
     standard = model.dose.standardise(doses)
     with progress() as show:
         found = core.bootstrap(

@@ -50,24 +50,47 @@ class Cluster:
         alpha = twin.least_squares(self.design(self.t, beta, sigma), self.y, weights)
         return np.r_[beta, sigma, alpha, np.average(self.predictions(beta, sigma, alpha), axis=0, weights=weights)]
 
-    def equations(self, parameters, weights, hc2):
+    def equations(self, parameters, weights, corrected, units):
         beta, sigma, alpha, curve = np.split(parameters, self.cuts)
         z, surprise = self.design(self.t, beta, sigma), self.t - self.x @ beta
         residual = self.y - z @ alpha
-        if hc2:
-            residual /= np.sqrt(1 - weights * (z @ np.linalg.inv(twin.gram(z, weights)) * z).sum(axis=1))
+        factors = mean_factors(weights, units) if corrected else 1
+        if corrected:
+            residual = corrected_residuals(z, weights, residual, units) / factors
         parts = [self.x * surprise[:, None], surprise**2 - sigma**2, z * residual[:, None]]
-        return weights[:, None] * np.column_stack([*parts, self.predictions(beta, sigma, alpha) - curve])
+        return (factors * weights)[:, None] * np.column_stack([*parts, self.predictions(beta, sigma, alpha) - curve])
+
+
+def mean_factors(weights, units):
+    """Bell and McCaffrey's correction for a mean, in each row."""
+    return 1 if units is None else (1 - np.bincount(units, weights)[units] / weights.sum()) ** -0.5
+
+
+def inverse_root(matrix):
+    values, vectors = np.linalg.eigh(matrix)
+    return vectors * np.where(values > 1e-9, np.abs(values) ** -0.5, 0) @ vectors.T
+
+
+def corrected_residuals(z, weights, residual, units):
+    """HC2, or with units CR2."""
+    root = np.sqrt(weights + 1e-300)
+    rooted, inverse = z * root[:, None], np.linalg.inv(twin.gram(z, weights))
+    if units is None:
+        return residual / np.sqrt(1 - (rooted @ inverse * rooted).sum(axis=1))
+    corrected = root * residual
+    for rows in (units == unit for unit in np.unique(units)):
+        corrected[rows] = inverse_root(np.eye(rows.sum()) - rooted[rows] @ inverse @ rooted[rows].T) @ corrected[rows]
+    return corrected / root
 
 
 def sandwich(equations, at, units=None):
-    """The covariance of the solution of `equations(parameters, hc2)`, which has a row for each row of data."""
+    """The covariance of the solution of `equations(parameters, corrected)`, which has a row for each row of data."""
     bread = np.linalg.inv(twin.derivative(lambda parameters: equations(parameters, False).sum(axis=0), at, 1e-4))
     influence = equations(at, True) @ bread.T
     if units is None:
         return influence.T @ influence
     totals = np.array([influence[units == unit].sum(axis=0) for unit in np.unique(units)])
-    return totals.T @ totals * len(totals) / (len(totals) - 1)
+    return totals.T @ totals
 
 
 def stack(result, data, doses, shares, weights, units=None, start=(), scores=None):
@@ -80,10 +103,11 @@ def stack(result, data, doses, shares, weights, units=None, start=(), scores=Non
     at = np.concatenate([start, *solved])
     first, *places = np.split(np.arange(len(at)), np.cumsum([len(start), *map(len, solved)])[:-1])
 
-    def equations(parameters, hc2):
-        parts = [weights[:, None] * scores(parameters[first])] if scores else []
+    def equations(parameters, corrected):
+        factors = mean_factors(weights, units) if corrected else 1
+        parts = [(factors * weights)[:, None] * scores(parameters[first])] if scores else []
         for cluster, place, share in zip(clusters, places, shares(parameters[first]).T, strict=True):
-            parts.append(cluster.equations(parameters[place], weights * share, hc2))
+            parts.append(cluster.equations(parameters[place], weights * share, corrected, units))
         return np.hstack(parts)
 
     return at, sandwich(equations, at, units), places

@@ -50,7 +50,7 @@ void add(Sums& total, Sums part) {
     if (total[i].size() == 0) {
       total[i] = std::move(part[i]);
     } else if (part[i].size() > 0) {
-      if (part[i].cols() > total[i].cols()) total[i].swap(part[i]);
+      if (part[i].cols() > total[i].cols()) total[i].swap(part[i]);  // sums by key end where their codes do
       total[i].leftCols(part[i].cols()) += part[i];
     }
   }

@@ -6,8 +6,7 @@
 
 namespace cldrf {
 
-// What a pass returns. The sums of two sets of rows add to the sums of both. An empty matrix stands for zeros, and so
-// do the columns that one lacks.
+// What a pass returns. The sums of two sets of rows add to the sums of both. An empty matrix stands for zeros.
 using Sums = std::vector<Matrix>;
 
 void add(Sums& total, Sums part);

@@ -7,7 +7,7 @@ namespace {
 
 // The leverages of all units add up to the number of columns, so the work on those above this is bounded.
 constexpr double kSlightLeverage = 0.005;
-constexpr double kRootError = 1e-5;
+constexpr double kRootError = 1e-8;
 constexpr Index kMostRootNodes = 16;
 constexpr double kMostUnitShare = 0.999;
 constexpr Index kWaitingUnits = 64;

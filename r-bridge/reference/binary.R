@@ -1,29 +1,40 @@
 # A yes/no treatment. Every derivative is numerical, so that no formula is shared with the core.
 
-sum_by_unit <- function(rows, units) {
-  if (length(units) == 0) return(crossprod(rows))
-  totals <- rowsum(rows, units)
-  crossprod(totals) * nrow(totals) / (nrow(totals) - 1)
+# The estimates' standard errors, from a row of `influence` for each row of data. With units, the part that is a
+# weighted regression's `contrasts` gets Bell and McCaffrey's correction, and the rest gets that of a mean.
+errors_by_unit <- function(influence, units, design, weights, residuals, contrasts) {
+  if (length(units) == 0) return(sqrt(colSums(influence^2)))
+  design <- sqrt(weights) * design
+  bread <- solve(crossprod(design))
+  totals <- lapply(split(seq_along(units), units, drop = TRUE), function(rows) {
+    own <- design[rows, , drop = FALSE]
+    hat <- eigen(own %*% bread %*% t(own), symmetric = TRUE)
+    as_mean <- 1 / sqrt(1 - sum(weights[rows]) / sum(weights))
+    stretch <- if (sum(hat$values) > 0.005) 1 / sqrt(1 - hat$values) else as_mean
+    more <- hat$vectors %*% ((stretch - as_mean) * crossprod(hat$vectors, sqrt(weights[rows]) * residuals[rows]))
+    as_mean * colSums(influence[rows, , drop = FALSE]) + drop(crossprod(own %*% bread %*% contrasts, more))
+  })
+  sqrt(colSums(do.call(rbind, totals)^2))
 }
 
-# The covariance of parameters that make each column of equations(parameters) sum to zero.
-stacked_covariance <- function(equations, parameters, units) {
+# Each row's influence on parameters that make each column of equations(parameters) sum to zero.
+stacked_influence <- function(equations, parameters) {
   jacobian <- vapply(seq_along(parameters), function(j) {
     nudge <- replace(0 * parameters, j, 1e-5 * max(abs(parameters[j]), 1))
     colSums(equations(parameters + nudge) - equations(parameters - nudge)) / (2 * nudge[j])
   }, parameters)
-  bread <- solve(jacobian)
-  bread %*% sum_by_unit(equations(parameters), units) %*% t(bread)
+  -equations(parameters) %*% t(solve(jacobian))
 }
 
-# The coefficient of the formula's first term, with its HC2 error.
+# The coefficient of the formula's first term, with its HC2 or CR2 error.
 regression_effect <- function(formula, weights, units) {
   environment(formula) <- list2env(list(weights = weights), parent = environment(formula))
   model <- lm(formula, weights = weights)
   design <- model.matrix(model)
   bread <- solve(crossprod(design, weights * design))
-  meat <- sum_by_unit(design * weights * resid(model) / sqrt(1 - hatvalues(model)), units)
-  list(estimate = coef(model)[[2]], se = sqrt((bread %*% meat %*% bread)[2, 2]))
+  influence <- design %*% bread[, 2] * weights * resid(model) / if (length(units)) 1 else sqrt(1 - hatvalues(model))
+  list(estimate = coef(model)[[2]],
+       se = errors_by_unit(influence, units, design, weights, resid(model), diag(ncol(design))[, 2]))
 }
 
 weighting_effect <- function(y, d, x, z, logit, weights, kept, units, method, on_treated) {
@@ -48,8 +59,15 @@ weighting_effect <- function(y, d, x, z, logit, weights, kept, units, method, on
   # The equations are linear in the two means.
   at <- function(mean) colSums(equations(c(mean, mean, logit, arm_model(0), arm_model(1))))[1:2]
   means <- at(0) / (at(0) - at(1))
-  covariance <- stacked_covariance(equations, c(means, logit, arm_model(0), arm_model(1)), units)[1:2, 1:2]
-  list(estimate = diff(means), se = sqrt(sum(covariance * c(1, -1, -1, 1))))
+  influence <- stacked_influence(equations, c(means, logit, arm_model(0), arm_model(1)))[, 1:2] %*% c(-1, 1)
+  p <- plogis(drop(z %*% logit))
+  inverse <- weights * kept * ifelse(d == 1, 1 / p, 1 / (1 - p)) * (if (on_treated) p else 1)
+  residuals <- y - if (method == "aipw") ifelse(d == 1, x %*% arm_model(1), x %*% arm_model(0)) else 0
+  residuals <- residuals - ave(inverse * residuals, d) / ave(inverse, d)
+  if (method != "aipw") x <- x[, 1, drop = FALSE]
+  centre <- apply(x, 2, weighted.mean, weights * kept * (d | !on_treated))
+  list(estimate = diff(means),
+       se = errors_by_unit(influence, units, cbind((1 - d) * x, d * x), inverse, residuals, c(-centre, centre)))
 }
 
 average_effect <- function(outcome, d, covariates, propensity_covariates, method, estimand, trim, weights, units) {
@@ -99,6 +117,9 @@ three_stage <- function(outcome, d, features, start, weights, units) {
     weights * cbind(sweep(shared_out(membership), 2, parameters[-second_stage]), design * residuals)
   }
   coefficients <- lm.wfit(cbind(d * membership, membership), outcome, weights)$coefficients
-  errors <- sqrt(diag(stacked_covariance(equations, c(moments, coefficients), units)))
-  list(estimate = coefficients[clusters], se = errors[second_stage[clusters]], membership = membership)
+  influence <- stacked_influence(equations, c(moments, coefficients))[, second_stage[clusters], drop = FALSE]
+  design <- cbind(d * membership, membership)
+  errors <- errors_by_unit(influence, units, design, weights, drop(outcome - design %*% coefficients),
+                           diag(ncol(design))[, clusters, drop = FALSE])
+  list(estimate = coefficients[clusters], se = errors, membership = membership)
 }

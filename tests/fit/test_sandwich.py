@@ -5,7 +5,6 @@ import numpy as np
 import numpy_twin as twin
 import pytest
 from crossing import DOSES, fit, heights, study
-from scipy import stats
 from stacked_twin import coefficients, stack
 
 SAMPLING = [
@@ -57,12 +56,6 @@ def test_contrasts_and_gaps_use_the_covariance_between_doses_and_between_groups(
 
     assert_difference(result.contrast(DOSES[0], DOSES[-1]), [first[-1], second[-1]], [first[-3], second[-3]])
     assert_difference(result.compare(0, 1, DOSES).gap, second[-3:], first[-3:])
-
-
-def test_intervals_within_units_use_student_s_t():
-    data = study().eval("unit = unit % 8")
-    table = fit(data, groups="kind", correlated_within="unit").curves(DOSES, level=0.9)
-    np.testing.assert_allclose((table["upper"] - table["estimate"]) / table["se"], stats.t(7).ppf(0.95))
 
 
 @pytest.mark.parametrize("sampling", [SAMPLING[0], SAMPLING[-1]], ids=str)

@@ -72,7 +72,7 @@ def coded_ids(ids: Mapping[str, Labels], kept: Mask | None) -> tuple[Codes | Non
 
 
 def _two_ways(first: Codes, second: Codes) -> tuple[Codes, Codes | None]:
-    """Where one kind of unit lies within the other, the larger says all. Else the core wants the more numerous first."""
+    """Where one kind of unit lies within the other, the larger says all. Else the more numerous goes first."""
     if lies_within(second, first):
         return first, None
     if lies_within(first, second):

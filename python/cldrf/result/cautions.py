@@ -204,8 +204,8 @@ def _units(model: Model) -> Iterator[str]:
         )
     if lonely := covariance.lonely_strata:
         yield (
-            f"{lonely:,} of the {covariance.strata:,} strata of {model.schema.strata} {'has' if lonely == 1 else 'have'} "
-            "a single unit. The intervals count its whole departure from the fit as noise, which errs on the wide side."
+            f"There is only one unit in {lonely:,} of the {covariance.strata:,} strata of {model.schema.strata}. The "
+            "intervals count its whole departure from the fit as noise, which errs on the wide side."
         )
 
 

@@ -104,8 +104,7 @@ Matrix joint_covariance(const std::vector<LocalFit>& fits, const WeightedRows& r
   for (Sums& part : parts) add(sums, std::move(part));
   Matrix bread = Matrix::Identity(2 * count_of(fits), sums[kCurveMeat].cols());
   bread.rightCols(dependence.influence.cols()) = sums[kThroughMixture];
-  return few_units_factor(sums[kCurveMeat + Meat::place(Meat::kUnits, 1)].sum()) *
-         product(product(bread, symmetric(sums[kCurveMeat])), bread.transpose());
+  return product(product(bread, symmetric(sums[kCurveMeat])), bread.transpose());
 }
 
 }  // namespace cldrf::independence

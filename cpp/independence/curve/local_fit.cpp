@@ -7,6 +7,13 @@ namespace cldrf::independence {
 namespace {
 
 constexpr Index kFurtherPowers = 2;
+constexpr double kTellingLeverage = 0.02;  // of a unit; below it, its rows are left out one by one
+
+Array leverages_of(const Matrix& block, const Matrix& solved, const Array& weights) {
+  Array leverage = Array::Zero(block.rows());
+  for (Index j = 0; j < block.cols(); ++j) leverage += block.col(j).array() * solved.col(j).array();
+  return weights * leverage;
+}
 
 }  // namespace
 
@@ -17,6 +24,7 @@ WeightedRows WeightedRows::subset(const Indices& places) const {
   part.mass = mass(places);
   part.outcome = outcome(places);
   part.weights = weights(places);
+  if (units.size() > 0) part.units = units(places);
   return part;
 }
 
@@ -58,6 +66,31 @@ LocalFit::LocalFit(const WeightedRows& rows, double dose, double reach, int degr
     smoothing[j] = contrasts[j].dot(moments);
   }
   smoothing_variance = variance_of(rows, contrasts);
+  if (rows.units.size() > 0) leave_out_units(rows, gram.topLeftCorner(own, own), moments.head(own));
+}
+
+void LocalFit::leave_out_units(const WeightedRows& rows, const Matrix& gram, const Vector& moments) {
+  Array leverage = Array::Zero(rows.units.maxCoeff() + 1);
+  Indices window;
+  for_each_block(rows, [&](Index first, const Matrix& block, const Array& weights) {
+    const Array own = leverages_of(block, product(block, inverse_), weights);
+    for (Index i = 0; i < own.size(); ++i) leverage[rows.units[first + i]] += own[i], window.push_back(first + i);
+  });
+  std::map<int, Indices> places;
+  for (const Index row : window) {
+    if (leverage[rows.units[row]] > kTellingLeverage) places[rows.units[row]].push_back(row);
+  }
+  for (const auto& [unit, own] : places) {
+    const WeightedRows part = rows.subset(own);
+    const Array weights = kernel(part, 0, count_of(own));
+    Matrix block = design(part, 0, count_of(own)).leftCols(gram.cols()), rest = gram;
+    const Vector right = moments - transposed_times(block, weights * part.outcome);
+    block.array().colwise() *= weights.sqrt().eval();
+    add_crossproduct(block, rest, -1);
+    rest.diagonal() += 1e-12 * gram.diagonal();  // above the rounding in a column that was the unit's alone
+    Vector& coefficients = without_unit_[unit] = Vector::Zero(coefficients_.size());
+    coefficients.head(gram.cols()) = Cholesky(rest, 1e-7).solve(right);
+  }
 }
 
 // The sandwich variance of each contrast of the sums of weight × outcome × design.
@@ -92,10 +125,12 @@ std::array<Array, 2> LocalFit::influence(const WeightedRows& rows) const {
   if (!reaches(rows.dose.minCoeff(), rows.dose.maxCoeff())) return influence;
   const Matrix block = design(rows, 0, count), solved = product(block, inverse_);
   const Array weights = kernel(rows, 0, count);
-  Array leverage = Array::Zero(count);
-  for (Index j = 0; j < block.cols(); ++j) leverage += block.col(j).array() * solved.col(j).array();
-  // Leave-one-out residuals (HC3): in the tails a few heavy rows carry the fit.
-  const Array residuals = weighted_residuals(rows, 0, block, weights) / (1 - weights * leverage).max(1e-6);
+  // Leave-one-out residuals (HC3): in the tails a few heavy rows carry the fit. With units, a whole one is left out.
+  Array residuals = weighted_residuals(rows, 0, block, weights) / (1 - leverages_of(block, solved, weights)).max(1e-6);
+  for (Index i = 0; i < rows.units.size(); ++i) {
+    if (const auto without = without_unit_.find(rows.units[i]); without != without_unit_.end())
+      residuals[i] = weights[i] * (rows.outcome[i] - block.row(i).dot(without->second));
+  }
   for (const Index j : {0, 1}) influence[j] += rescaling(j) * residuals * solved.col(j).array();
   return influence;
 }

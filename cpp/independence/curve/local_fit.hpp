@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "independence/rows.hpp"
 
@@ -35,6 +36,7 @@ class LocalFit {
   using Contrasts = std::array<Vector, 2>;
 
   void for_each_block(const WeightedRows& rows, const auto& visit) const;
+  void leave_out_units(const WeightedRows& rows, const Matrix& gram, const Vector& moments);
   Pair variance_of(const WeightedRows& rows, const Contrasts& contrasts) const;
   Array weighted_residuals(const WeightedRows& rows, Index first, const Matrix& block, const Array& weights) const;
   Matrix design(const WeightedRows& rows, Index first, Index count) const;
@@ -48,6 +50,7 @@ class LocalFit {
   // The inverse Gram matrix and the coefficients of `adjusted`, with zeros for the further powers.
   Matrix inverse_;
   Vector coefficients_;
+  std::map<int, Vector> without_unit_;  // the coefficients, for each unit that has much leverage
 };
 
 }  // namespace cldrf::independence

@@ -51,7 +51,11 @@ class Stratum:
 
     @cached_property
     def freedom(self) -> int | None:
-        return None if self.units is None else len(np.unique(self.units[self.base > 0])) - 1
+        """One fewer than the units that in effect carry a straight line (Carter, Schnepel and Steigerwald 2017)."""
+        if self.units is None:
+            return None
+        totals = (np.bincount(self.units, self.base * each) for each in (1, self._standardised(self.dose) ** 2))
+        return max(round(min(total.sum() ** 2 / (total @ total) for total in totals)) - 1, 1)
 
     def solved(self, penalty: float, span: float | None, seed: int) -> Stratum:
         self._check()
@@ -103,5 +107,5 @@ class Stratum:
             )
         if len(np.unique(self.dose[self.base > 0])) < _LEAST_DOSES:
             raise InputError(f"The dose has under {_LEAST_DOSES} values in {self.name}, too few for a curve.")
-        if self.freedom == 0:
-            raise InputError(f"correlated_within has one value in {self.name}. It needs several units.")
+        if self.units is not None and np.ptp(self.units[self.base > 0]) == 0:
+            raise InputError(f"There is only one unit in {self.name}, and an interval needs several units.")

@@ -63,6 +63,7 @@ benchmark: $(VENV)/.tested $(R_ENV)/.built
 	$(BIN)/python benchmarks/baselines.py --rows scale exact coverage
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/features.py
+	$(BIN)/python benchmarks/few_units.py
 	$(BIN)/python benchmarks/out_of_core.py
 	$(call EXTRA,benchmark)
 	$(BIN)/python benchmarks/binary.py

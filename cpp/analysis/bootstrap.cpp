@@ -5,6 +5,7 @@
 #include "analysis/analyse.hpp"
 #include "analysis/place.hpp"
 #include "base/random.hpp"
+#include "rows/meat.hpp"
 
 namespace cldrf {
 namespace {

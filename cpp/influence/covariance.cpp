@@ -1,6 +1,7 @@
 #include "influence/covariance.hpp"
 
 #include "algebra/least_squares.hpp"
+#include "influence/few_units.hpp"
 #include "influence/pass.hpp"
 #include "rows/lottery.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "influence/few_units.hpp"
+#include "curves/cluster.hpp"
+#include "rows/sampling.hpp"
 
 namespace cldrf {
 
@@ -10,6 +11,16 @@ struct Variances {
   // Of each cluster's dose coefficients, log spread and outcome coefficients.
   std::vector<Matrix> coefficients;
   CLDRF_FIELDS(curves, coefficients)
+};
+
+// The degrees of freedom of a cluster's estimates. The reference contrasts are the curve's average slope, and then its
+// height at some doses. An estimate that is much like one has nearly its number.
+struct Freedom {
+  Index units = 0;  // its own
+  Vector degrees;   // of each reference contrast
+  // Times an estimate's gradient in the curve's coefficients, this is in proportion to its correlation with each.
+  Matrix likeness;
+  CLDRF_FIELDS(units, degrees, likeness)
 };
 
 struct Covariance : Variances {

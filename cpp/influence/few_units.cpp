@@ -10,6 +10,17 @@ constexpr Index kReferenceContrasts = 1 + std::size(kReferencePercents);
 constexpr double kOwnUnitRows = 0.5;  // a unit with this much membership is one of a cluster's own
 constexpr double kLoneShare = 0.999;
 
+// A row for each, in the curve's coefficients.
+Matrix reference_contrasts(const Cluster& cluster) {
+  Array doses = cluster.dose_percentiles;
+  if (doses[0] == doses[doses.size() - 1]) doses[doses.size() - 1] += 1;
+  const Matrix heights = cluster.curve.gradient(doses).leftCols(cluster.curve.coefficients.size());
+  Matrix contrasts(kReferenceContrasts, heights.cols());
+  contrasts.row(0) = transposed_times(heights, (doses - doses.mean()) / (doses - doses.mean()).square().sum());
+  for (Index k = 1; k < kReferenceContrasts; ++k) contrasts.row(k) = heights.row(kReferencePercents[k - 1] - 1);
+  return contrasts;
+}
+
 // A column for each reference contrast, in the outcome model's coefficients.
 Matrix model_contrasts(const Estimate& estimate) {
   return product(reference_contrasts(estimate.cluster), estimate.averaging.by_model).transpose();
@@ -29,42 +40,45 @@ double freedom_of_shares(const Array& shares) {
 
 }  // namespace
 
-Matrix reference_contrasts(const Cluster& cluster) {
-  Array doses = cluster.dose_percentiles;
-  if (doses[0] == doses[doses.size() - 1]) doses[doses.size() - 1] += 1;
-  const Matrix heights = cluster.curve.gradient(doses).leftCols(cluster.curve.coefficients.size());
-  Matrix contrasts(kReferenceContrasts, heights.cols());
-  contrasts.row(0) = transposed_times(heights, (doses - doses.mean()) / (doses - doses.mean()).square().sum());
-  for (Index k = 1; k < kReferenceContrasts; ++k) contrasts.row(k) = heights.row(kReferencePercents[k - 1] - 1);
-  return contrasts;
-}
-
 Index FewUnits::sums_per_cluster() { return kOfLeverage + UnitLeverage::sums_for(kReferenceContrasts); }
 
 FewUnits::FewUnits(const std::vector<Estimate>& estimates, const Sampling& sampling, const Table& table,
-                   const Block& block, const std::vector<Strips>& parts, Matrix* sums)
-    : sampling_(sampling), crossed_(table.id(kCrossedEffects)), block_(block), parts_(parts) {
+                   const Block& block, Matrix* sums)
+    : sampling_(sampling), crossed_(table.id(kCrossedEffects)), block_(block) {
   for (const Estimate& estimate : estimates) {
     const double weight = estimate.cluster.size.weight;
-    clusters_.push_back(
-        {Layout(estimate), {estimate.curvature, weight, model_contrasts(estimate), sums + kOfLeverage}, sums});
+    const OutcomeModel& model = estimate.cluster.model;
+    clusters_.push_back({estimate,
+                         Layout(estimate),
+                         {estimate.curvature, weight, model_contrasts(estimate), sums + kOfLeverage},
+                         sums,
+                         model.coefficients - model.systematic()});
     sums += sums_per_cluster(), total_weight_ += weight;
   }
 }
 
-void FewUnits::load(Index c, const Equations& equations, const Strip& membership) {
+void FewUnits::load(Index c, const Equations& equations, const Strips& values, const Strip& membership) {
   OfCluster& cluster = clusters_[c];
-  const Columns all = columns_of(parts_[c]);
-  const Strip weight = block_[kWeight] * membership;
+  const Strip weight = block_[kWeight] * membership, working_weight = weight * equations.working_weight();
   cluster.memberships = membership;
-  cluster.leverage.load(equations.terms(),
-                        {all.begin() + cluster.layout.outcome, all.begin() + cluster.layout.averages},
-                        weight * equations.working_weight(), weight, block_.rows);
+  cluster.scores.assign(values.begin() + cluster.layout.outcome, values.begin() + cluster.layout.averages);
+  for (Strip& score : cluster.scores) score *= weight;
+  cluster.leverage.load(equations.terms(), columns_of(cluster.scores), working_weight, weight, block_.rows);
+  combine(equations.terms(), cluster.random_levels.data(), cluster.levels);
+  cluster.levels *= working_weight;
   for (Index row = 0; sampling_.two_way && row < block_.rows; ++row) {
     auto variances = column_for(block_[block_.slot_of_id(kSecondUnit)][row], kReferenceContrasts,
                                 cluster.sums[kVariancesBySecondUnit]);
-    for (Index k = 0; k < kReferenceContrasts; ++k) variances[k] += cluster.leverage.variances()[k][row];
+    for (Index k = 0; k < kReferenceContrasts; ++k) variances[k] += weight[row] * cluster.leverage.variances()[k][row];
   }
+}
+
+void FewUnits::add_random_levels(Index c, Strips& values) const {
+  const OfCluster& cluster = clusters_[c];
+  const Matrix& curvature = cluster.estimate.curvature;
+  if (cluster.random_levels.isZero(0) || !(curvature(0, 0) > 0)) return;
+  for (Index j = 0; j < curvature.rows(); ++j)
+    values[cluster.layout.outcome + j] += curvature(j, 0) / curvature(0, 0) * cluster.levels;
 }
 
 void FewUnits::add(Index begin, Index end) {

@@ -2,15 +2,12 @@
 
 #include <deque>
 
+#include "influence/covariance.hpp"
 #include "influence/equations.hpp"
 #include "rows/meat.hpp"
 #include "rows/unit_leverage.hpp"
 
 namespace cldrf {
-
-// What has degrees of freedom of its own: a curve's average slope, and then its height at some of its doses. Each row
-// is a combination of the curve's coefficients.
-Matrix reference_contrasts(const Cluster& cluster);
 
 // Corrects each cluster's equations by its own units' leverage, and sums what its degrees of freedom need.
 class FewUnits final : public UnitCorrection {
@@ -19,39 +16,36 @@ class FewUnits final : public UnitCorrection {
   enum Sum { kOwnUnits, kVariancesBySecondUnit, kOfLeverage };
   static Index sums_per_cluster();
 
-  // By add(), `parts` has the weighted equations of the rows in `block`.
   FewUnits(const std::vector<Estimate>& estimates, const Sampling& sampling, const Table& table, const Block& block,
-           const std::vector<Strips>& parts, Matrix* sums);
+           Matrix* sums);
 
-  void load(Index cluster, const Equations& equations, const Strip& membership);
+  // `values` are the block's equations, not yet weighted.
+  void load(Index cluster, const Equations& equations, const Strips& values, const Strip& membership);
+  // Random levels are centred, so the curve holds their average in the sample. This adds each row's part in that
+  // average to its weighted equations, as a change of the intercept.
+  void add_random_levels(Index cluster, Strips& values) const;
+
   void add(Index begin, Index end) override;
   void close(std::vector<Strips>& totals, Index place, double stratum) override;
   void finish();
 
  private:
   struct OfCluster {
+    const Estimate& estimate;
     Layout layout;
     UnitLeverage leverage;
     Matrix* sums;
-    Strip memberships;
+    Vector random_levels;  // their coefficients, among zeros
+    Strips scores;
+    Strip memberships, levels;
     double members = 0;  // in the open unit
   };
 
   const Sampling& sampling_;
   bool crossed_;
   const Block& block_;
-  const std::vector<Strips>& parts_;
   std::deque<OfCluster> clusters_;
   double total_weight_ = 0, weight_ = 0;
-};
-
-// The degrees of freedom of a cluster's estimates. One that is much like a reference contrast has nearly its number.
-struct Freedom {
-  Index units = 0;  // its own
-  Vector degrees;   // of each reference contrast
-  // Times an estimate's gradient in the curve's coefficients, this is in proportion to its correlation with each.
-  Matrix likeness;
-  CLDRF_FIELDS(units, degrees, likeness)
 };
 
 // From one cluster's sums. Refuses a cluster whose error the units cannot show.

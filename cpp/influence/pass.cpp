@@ -1,5 +1,6 @@
 #include "influence/pass.hpp"
 
+#include "influence/few_units.hpp"
 #include "influence/thinning.hpp"
 
 namespace cldrf {
@@ -18,7 +19,7 @@ class Tally {
         parts_(pass.parts()),
         sums_(pass.meat() + Meat::place(Meat::kFurtherSums, pass.parts())),
         few_units_(pass.sampling.with_units ? std::make_unique<FewUnits>(pass.estimates, pass.sampling, table, block_,
-                                                                         parts_, &sums_[pass.few_units(0)])
+                                                                         &sums_[pass.few_units(0)])
                                             : nullptr),
         meat_(parts_, &sums_[pass.meat()], pass.sampling, few_units_.get()) {
     for (const Estimate& estimate : pass.estimates) equations_.emplace_back(estimate, pass.outcome, block_);
@@ -56,7 +57,7 @@ class Tally {
     Strips& values = parts_[c];
     const Strip weight = block_[kWeight] * share;
     equations_[c].evaluate(values);
-    if (few_units_) few_units_->load(c, equations_[c], share);
+    if (few_units_) few_units_->load(c, equations_[c], values, share);
     const Strip inflation = few_units_ ? ones() : hc2_factor(weight * equations_[c].leverage(), kMostLeverage);
     add_dose_slopes(c, weight * block_[kShare]);
     if (memberships_.step && !sure) add_mixture_slopes(c);
@@ -64,6 +65,7 @@ class Tally {
     const Layout layout(pass_.estimates[c]);
     for (Strip& value : values) value *= weight;
     for (Index j = layout.outcome; j < layout.averages; ++j) values[j] *= inflation;
+    if (few_units_) few_units_->add_random_levels(c, values);
   }
 
   // By finite differences, so that any dose model and any term is covered.
@@ -105,6 +107,10 @@ class Tally {
 };
 
 }  // namespace
+
+Index InfluencePass::few_units(Index cluster) const {
+  return count_of(estimates) * kClusterSums + cluster * FewUnits::sums_per_cluster();
+}
 
 Sums InfluencePass::sum(Blocks& blocks) const {
   Block& block = blocks.block();

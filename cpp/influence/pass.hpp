@@ -1,6 +1,7 @@
 #pragma once
 
-#include "influence/few_units.hpp"
+#include "curves/cluster.hpp"
+#include "rows/sampling.hpp"
 
 namespace cldrf {
 
@@ -19,9 +20,7 @@ struct InfluencePass final : Pass {
 
   Index parts() const { return count_of(estimates) + 1; }
   Index cluster_sum(Index cluster, ClusterSum sum) const { return cluster * kClusterSums + sum; }
-  Index few_units(Index cluster) const {
-    return count_of(estimates) * kClusterSums + cluster * FewUnits::sums_per_cluster();
-  }
+  Index few_units(Index cluster) const;  // the first of its sums, as FewUnits lists them
   Index meat() const { return few_units(count_of(estimates)); }
 
   Sums sum(Blocks& blocks) const override;

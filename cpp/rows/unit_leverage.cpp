@@ -61,6 +61,7 @@ void UnitLeverage::load(const Columns& design, const Columns& scores, const Stri
 void UnitLeverage::add(Index begin, Index end) {
   const auto sum = [&](const Strip& values) { return values.segment(begin, end - begin).sum(); };
   trace_ += sum(leverages_), weight_ += sum(weights_);
+  squared_weight_ += weights_.segment(begin, end - begin).square().sum();
   for (Index k = 0; k < variance_.size(); ++k) variance_[k] += sum(variances_[k]);
   if (trace_ <= kSlightLeverage && end < rows_) return;  // it ends here, and needs nothing more
   for (Index j = 0; j < score_.size(); ++j) score_[j] += sum(*scores_[j]);
@@ -84,21 +85,24 @@ void UnitLeverage::fold() {
 
 UnitLeverage::Correction UnitLeverage::close(bool crossed) {
   Correction correction{1 / std::sqrt(1 - std::min(weight_ / total_weight_, kMostUnitShare))};
+  // A weight is no precision, so a unit whose rows have more of it adds more to a variance than its leverage says.
+  const double noise = squared_weight_ / (weight_ + 1e-300);
+  variance_ *= noise;
   Matrix& moments = sums_[kMoments];
   moments.col(kVariance) += variance_;
   if (trace_ > kSlightLeverage) {
-    correction.rest = (crossed ? correction.factor : 1) * corrected_score() - correction.factor * score_;
+    correction.rest = (crossed ? correction.factor : 1) * corrected_score(noise) - correction.factor * score_;
   } else {
     moments.col(kSeen) += variance_;
     moments.col(kSeenSquares) += variance_.cwiseAbs2();
   }
-  trace_ = weight_ = 0, count_ = 0;
+  trace_ = weight_ = squared_weight_ = 0, count_ = 0;
   variance_.setZero(), score_.setZero(), gram_.resize(0, 0);
   return correction;
 }
 
 // With whitened rows Z, the block of the hat matrix is Z Z'. Z' Z has the same eigenvalues, and the smaller is used.
-Vector UnitLeverage::corrected_score() {
+Vector UnitLeverage::corrected_score(double noise) {
   const Index contrasts = whitened_.cols();
   Matrix vectors(whitened_.rows(), contrasts + 1), pulls;
   vectors << whitened_, factor_.whiten(score_);
@@ -114,10 +118,10 @@ Vector UnitLeverage::corrected_score() {
     pulls = product(columns, product(rows, vectors += change));
   }
   for (Index k = 0; k < contrasts; ++k) {
-    const double pull = pulls.col(k).squaredNorm(), seen = vectors.col(k).dot(pulls.col(k)) - pull;
+    const double pull = noise * pulls.col(k).squaredNorm(), seen = noise * vectors.col(k).dot(pulls.col(k)) - pull;
     sums_[kMoments](k, kSeen) += seen;
     sums_[kMoments](k, kSeenSquares) += square(seen) - square(pull);  // which the overlaps will count
-    pulls_[k].row(waiting_) = pulls.col(k);
+    pulls_[k].row(waiting_) = std::sqrt(noise) * pulls.col(k);
   }
   if (++waiting_ == kWaitingUnits) finish();
   return score_ + times(colouring_, change.col(contrasts));

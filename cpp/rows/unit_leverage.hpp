@@ -15,11 +15,10 @@ class UnitLeverage {
 
   static Index sums_for(Index contrasts) { return kOverlaps + contrasts; }
 
-  // Of the next block. A row enters the Gram matrix with `working_weight`, and the total with `weight`. The scores
-  // are not read before add().
+  // Of the next block. A row enters the Gram matrix with `working_weight`, and the total with `weight`.
   void load(const Columns& design, const Columns& scores, const Strip& working_weight, const Strip& weight, Index rows);
 
-  // Each row's part in the variance of each contrast, were the rows independent.
+  // Each row's part in the variance of each contrast, were the rows independent and their weights one.
   const Strips& variances() const { return variances_; }
 
   // Rows of the open unit.
@@ -45,7 +44,7 @@ class UnitLeverage {
 
   void keep(Index begin, Index end);
   void fold();
-  Vector corrected_score();
+  Vector corrected_score(double noise);
 
   Cholesky factor_;
   Leverage leverage_;
@@ -60,7 +59,7 @@ class UnitLeverage {
   Index rows_ = 0;
 
   // The open unit. Its rows are kept until they outnumber the columns, and from then on their Gram matrix.
-  double trace_ = 0, weight_ = 0;
+  double trace_ = 0, weight_ = 0, squared_weight_ = 0;
   Vector variance_, score_;
   Matrix kept_, gram_;
   Index count_ = 0;

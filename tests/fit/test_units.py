@@ -96,7 +96,7 @@ def test_one_unit_in_a_group_or_with_a_dose_of_its_own_is_refused():
     roles = {"outcome": "y", "dose": "t", "covariates": ["a"], "correlated_within": "u"}
     for estimator in (cldrf.fit, cldrf.hirano_imbens, cldrf.independence_weights):
         assert "only one unit in group True" in refusal(estimator, table, groups="first", **roles)
-    assert "one unit's own noise" in refusal(fit, table.eval("t = 1.0 * first"), **LINE, correlated_within="u")
+    assert "one unit's own noise" in refusal(fit, table.eval("t = t * first"), **LINE, correlated_within="u")
 
 
 @pytest.mark.parametrize("method", ["difference", "regression", "interacted", "ipw", "ipw_normalised", "aipw"])
@@ -162,7 +162,7 @@ def test_strata_give_the_errors_of_r_s_survey_package(r, lonely, in_units):
     assert_allclose(critical(ours), stats.t(theirs["freedom"][0]).ppf(0.975), rtol=0.002)
     assert (
         ours.loc["t", "se"]
-        < 0.9 * line(table, **options | {"correlated_within": "u" if in_units else None}).loc["t", "se"]
+        < 0.95 * line(table, **options | {"correlated_within": "u" if in_units else None}).loc["t", "se"]
     )
 
 

@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# The tests of the R package need this Python; see docs/r.md. All else runs on later ones too.
+PINNED := python$(shell cat .python-version)
+PYTHON ?= $(shell $(PINNED) -c '' 2>/dev/null && echo $(PINNED) || echo python3)
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 CORE := CMakeLists.txt $(shell find cpp r-bridge/reference -type f)
@@ -81,8 +83,8 @@ clean:
 # Named after pip, because a venv that fails for want of it leaves its python behind.
 # Inside R, Debian's Python looks for an editable install only under the name dist-packages.
 $(BIN)/pip:
-	@$(PYTHON) -c "import sys; sys.version_info >= (3, 15) or sys.exit( \
-		'cldrf needs Python 3.15 or later. Name one, as in: make demo PYTHON=python3.15')"
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 14) or sys.exit( \
+		'cldrf needs Python 3.14 or later. Name one, as in: make demo PYTHON=python3.14')"
 	$(PYTHON) -m venv $(VENV)
 	cd $(VENV)/lib/python3* && ln -sfn site-packages dist-packages
 

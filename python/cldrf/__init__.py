@@ -1,13 +1,9 @@
 """Clustered dose-response curves with honest intervals."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from cldrf.errors import DataWarning, InputError
-lazy from cldrf import binary
-lazy from cldrf.baselines import IndependenceWeights, hirano_imbens, independence_weights
-lazy from cldrf.fitted import Fit
-lazy from cldrf.fitting import fit
-lazy from cldrf.loading import load
-lazy from cldrf.result import Bootstrap, ClusterTest, Comparison
-lazy from cldrf.simulation import simulate
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,3 +21,34 @@ __all__ = [
     "load",
     "simulate",
 ]
+
+# Each is imported when first used, so that a program pays only for the parts that it runs.
+_HOMES = {
+    "baselines": ("IndependenceWeights", "hirano_imbens", "independence_weights"),
+    "fitted": ("Fit",),
+    "fitting": ("fit",),
+    "loading": ("load",),
+    "result": ("Bootstrap", "ClusterTest", "Comparison"),
+    "simulation": ("simulate",),
+}
+
+if TYPE_CHECKING:
+    from cldrf import binary
+    from cldrf.baselines import IndependenceWeights, hirano_imbens, independence_weights
+    from cldrf.fitted import Fit
+    from cldrf.fitting import fit
+    from cldrf.loading import load
+    from cldrf.result import Bootstrap, ClusterTest, Comparison
+    from cldrf.simulation import simulate
+else:
+
+    def __getattr__(name):
+        if name == "binary":
+            return import_module("cldrf.binary")
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"cldrf.{home}"), name))
+        raise AttributeError(f"module 'cldrf' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -1,10 +1,14 @@
 """The models of the dose given the covariates, and the doses that each can describe."""
 
+from __future__ import annotations
+
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cldrf.errors import InputError
-lazy from cldrf.data.sample import Floats
+
+if TYPE_CHECKING:
+    from cldrf.data.sample import Floats
 
 _LEAST_RELATIVE_DOSE = 1e-13  # once the dose is centred, less than this share of its mean is lost in rounding
 

@@ -1,15 +1,14 @@
 """What every estimator of dose-response curves returns."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-lazy import pandas as pd
-lazy from matplotlib.axes import Axes
-lazy from matplotlib.figure import Figure
 
 from cldrf import diagnostics
 from cldrf.data.sample import Floats
@@ -25,12 +24,14 @@ from cldrf.result.curves import Curves
 from cldrf.result.handle import AnyHandle, Handle
 from cldrf.result.model import Model
 from cldrf.result.text import describe
-lazy from cldrf.distributed.handle import LazyHandle
-lazy from cldrf.distributed.predict import lazy_predictions
-lazy from cldrf.figures.kinds import Subject, plot
-lazy from cldrf.records import BalanceSums
-lazy from cldrf.report import notebook_html, write_report
-lazy from cldrf.saving import save_curves
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from cldrf.figures.kinds import Subject
+    from cldrf.records import BalanceSums
 
 _MOST_DRAWS = 100_000
 
@@ -50,6 +51,8 @@ class Fit:
         return describe(self._checked)
 
     def _repr_html_(self) -> str:
+        from cldrf.report import notebook_html
+
         return notebook_html(self._subject(None))
 
     @property
@@ -169,6 +172,8 @@ class Fit:
         grid = None if doses is None else self._model.grid(doses)
         if not is_partitioned(data):
             return diagnostics.prediction_table(self._model, data, grid)
+        from cldrf.distributed.predict import lazy_predictions
+
         return cast("pd.DataFrame", lazy_predictions(self._model, data, grid))
 
     def plot(self, kind: str = "curves", ax: Axes | None = None, *, data: Any = None, **options: Any) -> Figure:
@@ -177,6 +182,8 @@ class Fit:
         Curves and slopes take `level`, and `baselines`: other results to overlay, by name. The map takes `boundaries`
         (a GeoDataFrame or a file), `regions` (each row's) and `key` (the boundaries' column of those names).
         """
+        from cldrf.figures.kinds import plot
+
         if kind == "map":
             self._refuse_partitions("A map", data)
         return plot(self._subject(data), kind, ax, options)
@@ -187,12 +194,16 @@ class Fit:
         `baselines` and the map's `boundaries`, `regions` and `key` are as in `plot`. Without rows, a loaded fit's
         report leaves out the checks that need them.
         """
+        from cldrf.report import write_report
+
         if on_map:
             self._refuse_partitions("A map", data)
         write_report(self._subject(data), path, baselines, on_map)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fit, without any row of the data, for `cldrf.load`."""
+        from cldrf.saving import save_curves
+
         save_curves(self._checked, path)
 
     @property
@@ -218,6 +229,8 @@ class Fit:
         return self._own_sums if data is None else diagnostics.balance_sums(self._model, self._rows(data))
 
     def _subject(self, data: Any) -> Subject:
+        from cldrf.figures.kinds import Subject
+
         fit = self._with_rows(data)
         curves = fit._checked if isinstance(fit._curves, Model) else fit._curves
         return Subject(curves, fit._handle is not None, fit.balance, lambda: fit._own_sums, lambda: fit.membership)
@@ -244,4 +257,6 @@ class Fit:
 def _handle_on(model: Model, data: Any) -> AnyHandle:
     if not is_partitioned(data):
         return Handle.read(model, data)
+    from cldrf.distributed.handle import LazyHandle
+
     return LazyHandle.read(model, data)

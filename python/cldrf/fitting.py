@@ -20,7 +20,6 @@ from cldrf.links import suited
 from cldrf.options import Settings
 from cldrf.result import AnyHandle, Handle, Model
 from cldrf.suitability import check_fit
-lazy from cldrf.distributed.analysis import analyse_partitions
 
 
 def fit(
@@ -113,6 +112,8 @@ def estimate(data: Any, settings: Settings, threads: int, start: Any = None, **r
     """Read the rows and run the core on them, wherever they are."""
     settings = replace(settings, file=options.file_of(data, roles["encoding"], roles["sheet"]))
     if is_partitioned(data):
+        from cldrf.distributed.analysis import analyse_partitions
+
         if isinstance(roles["groups"], Fit):
             raise InputError("groups cannot be an earlier fit with a Dask frame. Add its labels as a column instead.")
         return _result(*analyse_partitions(data, settings, threads, start=start, **roles))

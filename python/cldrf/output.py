@@ -1,5 +1,7 @@
 """Writing files so that an existing one is replaced only by a complete one."""
 
+from __future__ import annotations
+
 import codecs
 import os
 import re
@@ -8,11 +10,10 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-lazy import pandas as pd
-lazy import pyarrow as pa
-lazy import pyarrow.csv
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -51,6 +52,9 @@ def replacing_folder(path: Path) -> Iterator[Path]:
 
 def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a table without its index. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    import pyarrow as pa
+    import pyarrow.csv
+
     names = [_as_text(name) for name in table.columns]
     columns = [_cells(column) for _, column in table.items()]
     words = names + [word for cells in columns if hasattr(cells, "dictionary") for word in cells.dictionary.to_pylist()]
@@ -61,6 +65,8 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 
 
 def _cells(column: pd.Series[Any]) -> Any:
+    import pyarrow as pa
+
     if column.dtype.kind in "fiub":
         return pa.array(column, from_pandas=True)
     codes, values = column.factorize()

@@ -1,22 +1,24 @@
 """The simulation designs of Cerqua, Di Stefano and Mattera (arXiv 2409.08773), with their true clusters and curves."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.typing import NDArray
-lazy import pandas as pd
 
 from cldrf.errors import InputError
 
-type Frame = pd.DataFrame  # A dataclass evaluates its annotations, which would import pandas.
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
 class Simulation:
-    data: Frame  # y, t, x1, x2
+    data: pd.DataFrame  # y, t, x1, x2
     labels: NDArray[np.int64]  # each row's true cluster, numbered in the paper's order from 0
     curves: tuple[Callable[[Any], Any], ...]  # each cluster's mean outcome at given doses
 
@@ -62,6 +64,8 @@ DESIGNS = {
 
 def simulate(name: str, n: int = 800, seed: int = 0) -> Simulation:
     """Draw `n` rows from one of the paper's designs, in equal clusters and in random order."""
+    import pandas as pd
+
     if name not in DESIGNS:
         raise InputError(f"There is no design {name!r}. Choose one of {', '.join(DESIGNS)}.")
     clusters = DESIGNS[name]

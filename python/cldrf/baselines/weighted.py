@@ -1,12 +1,13 @@
 """What `cldrf.independence_weights` returns."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.baselines.strata import of_groups
 from cldrf.data.sample import Floats
@@ -16,7 +17,9 @@ from cldrf.fitted import Fit
 from cldrf.result import Handle
 from cldrf.result.tables import Columns, by_cluster
 from cldrf.weighting import LocalCurves, Stratum, text
-lazy from cldrf.saving import save_curves
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class IndependenceWeights(Fit):
@@ -71,6 +74,8 @@ class IndependenceWeights(Fit):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the curves as a table over the supported doses, without any row of the data, for `cldrf.load`."""
+        from cldrf.saving import save_curves
+
         save_curves(self._curves.tabulated(), path)
 
     @property

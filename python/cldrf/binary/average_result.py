@@ -1,11 +1,13 @@
 """What `cldrf.binary.ate` returns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf import options
 from cldrf.binary.overlap import Arms
@@ -18,8 +20,11 @@ from cldrf.data.sample import Floats
 from cldrf.errors import InputError
 from cldrf.result import intervals
 from cldrf.result.text import aligned, some_of
-lazy from cldrf.binary.result import Figures
-lazy from cldrf.figures.binary import plot_balance, plot_overlap
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cldrf.binary.result import Figures
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -96,9 +101,13 @@ class AverageEffect(OneEffect):
 
     def overlap(self) -> pd.DataFrame:
         """Each arm's rows, effective rows before and after inverse weighting, and range of propensities."""
+        import pandas as pd
+
         return pd.DataFrame(self._arms.overlap)
 
     def _figures(self) -> Figures:
+        from cldrf.figures.binary import plot_balance, plot_overlap
+
         study, arms = self._study, self._arms
         return {
             "overlap": lambda ax: plot_overlap(

@@ -1,13 +1,14 @@
 """Whether chains have mixed, by the ranks of their draws (Vehtari, Gelman, Simpson, Carpenter and Bürkner)."""
 
 import numpy as np
-lazy from scipy.special import ndtri
 
 from cldrf.data.sample import Floats
 
 
 def mixing(draws: Floats) -> tuple[float, float]:
     """The split R-hat and the bulk effective sample size of one quantity, given a row for each chain."""
+    from scipy.special import ndtri
+
     length = draws.shape[1] // 2
     halves = draws[:, : 2 * length].reshape(-1, length)
     ordered = np.sort(halves, axis=None)

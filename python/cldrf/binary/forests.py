@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-lazy from sklearn.tree import DecisionTreeRegressor
 
 from cldrf.binary.study import Study
 from cldrf.data.sample import Floats, Mask
@@ -32,6 +31,8 @@ class _Target:
     with_trend: bool
 
     def predict(self, seen: Mask, unseen: Mask, weights: Floats, seed: int) -> Floats:
+        from sklearn.tree import DecisionTreeRegressor
+
         x, y, weights, new = self.features[seen], self.values[seen], weights[seen], self.features[unseen]
         fitted, predicted = _trend(x, y, weights, new) if self.with_trend else (0, 0)
         scale = np.std(y - fitted) or 1.0  # a tree takes a small variance for none

@@ -1,13 +1,13 @@
 """The effect on the treated, from a Gaussian process for what they would have had untreated."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-lazy import pandas as pd
-lazy from scipy.special import stdtrit
 
 from cldrf import options
 from cldrf.binary.convergence import mixing
@@ -22,8 +22,11 @@ from cldrf.errors import InputError
 from cldrf.records.binary import Process, ProcessDraws
 from cldrf.result import intervals
 from cldrf.result.text import some_of
-lazy from cldrf.binary.result import Figures
-lazy from cldrf.figures.binary import plot_draws
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cldrf.binary.result import Figures
 
 CHAINS = 4
 _LEAST_CONTROLS = 10
@@ -63,15 +66,21 @@ class Matching(OneEffect):
 
     def posterior(self) -> pd.DataFrame:
         """Every quantity's draws, in the user's units, with their `chain`."""
+        import pandas as pd
+
         return pd.DataFrame({"chain": np.repeat(np.arange(CHAINS), len(self.draws) // CHAINS)} | self._draws)
 
     def convergence(self) -> pd.DataFrame:
         """Each quantity's `mean`, `sd`, `rhat` and `ess`."""
+        import pandas as pd
+
         pairs = zip(self._draws.items(), self._mixing, strict=True)
         rows = [(name, draws.mean(), draws.std(ddof=1), *mixed) for (name, draws), mixed in pairs]
         return pd.DataFrame(rows, columns=["quantity", "mean", "sd", "rhat", "ess"])
 
     def _figures(self) -> Figures:
+        from cldrf.figures.binary import plot_draws
+
         return {"draws": lambda ax: plot_draws(ax, self.draws, (self.lower, self.upper), self._study.schema.outcome)}
 
     @cached_property
@@ -160,6 +169,8 @@ def _quantities(
     study: Study, process: Process, sampled: ProcessDraws, random: np.random.Generator
 ) -> dict[str, Floats]:
     """Given the hyperparameters, the process's average, the share of zeros and the treated's mean are independent."""
+    from scipy.special import stdtrit
+
     scaling, count = process.scaling, len(sampled.mean)
     centre, scale = scaling.outcome.centre, scaling.outcome.scale
     treated, controls = study.outcome[study.treated], study.outcome[~study.treated]

@@ -1,12 +1,13 @@
 """How alike the two arms are, before and after inverse weighting."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.binary.recipe import Estimated, Recipe
 from cldrf.binary.study import Study
@@ -15,6 +16,9 @@ from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.diagnostics.variables import Variables, deviations, ratio
 from cldrf.records import Assignment, Scaling
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _EXTREME_ODDS = 10  # a row's odds of its own arm, over the whole study's: beyond this it has few counterparts
 _MANY_EXTREME = 0.1  # a share of the rows that the effect is averaged over
@@ -66,6 +70,8 @@ class Arms:
 
     def balance(self) -> pd.DataFrame:
         """Both differences are in units of the arms' pooled deviation before weighting."""
+        import pandas as pd
+
         variables = Variables.of(self.schema, Scaling.unchanged(len(self.schema.columns)))
         before, after = (self._moments(variables, weights) for weights in (self.study.weights, self.weights))
         spread = deviations((before[0][1] + before[1][1]) / 2)

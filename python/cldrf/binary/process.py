@@ -1,7 +1,6 @@
 """The Gaussian process's basis and priors."""
 
 import numpy as np
-lazy from scipy.special import digamma, gammainccinv, gammaln
 
 from cldrf.core import Arrays
 from cldrf.data import Column
@@ -63,6 +62,8 @@ def finest_lengths(process: Process) -> Floats:
 
 def inverse_gamma(low: float, high: float) -> tuple[float, float]:
     """The shape and scale with the most entropy, among those with 95% of their mass between the two."""
+    from scipy.special import digamma, gammainccinv, gammaln
+
     low = max(low, high / 30)  # The best law has no mass to speak of below this, so a lower limit changes nothing.
     below = np.geomspace(1e-20, 0.98 * (1 - _MASS), 200)  # the lower tail's mass
     least, most = np.full_like(below, 0.05), np.full_like(below, 200.0)

@@ -1,13 +1,13 @@
 """What the three results for a yes/no treatment share."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
-lazy from matplotlib.axes import Axes
-lazy from matplotlib.figure import Figure
 
 from cldrf import options
 from cldrf.binary.study import Study
@@ -15,8 +15,11 @@ from cldrf.result import Handle
 from cldrf.result.headline import number
 from cldrf.result.text import aligned, careful, sampling, wrap
 
-type Figures = dict[str, Callable[[Axes | None], Figure]]  # by kind
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
+    Figures = dict[str, Callable[[Axes | None], Figure]]  # by kind
 
 CAUSAL = "The effect is causal if the covariates hold every common cause of the treatment and the outcome."
 

@@ -1,12 +1,13 @@
 """Effects within hidden clusters that a Gaussian mixture finds in the features."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-lazy import pandas as pd
 
 from cldrf import options
 from cldrf.binary.result import BinaryResult, Finding, effect_cells, effect_header
@@ -22,9 +23,11 @@ from cldrf.limits import MAX_CLUSTERS
 from cldrf.records import binary as records
 from cldrf.result import intervals
 from cldrf.result.text import some_of
-lazy from cldrf.binary.result import Figures
-lazy from cldrf.figures.binary import plot_effects
-lazy from cldrf.result.tables import by_cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cldrf.binary.result import Figures
 
 MAX_PARAMETERS = 2000  # of the mixture, whose information matrix is formed and factored at every step
 
@@ -54,6 +57,8 @@ class ClusterEffects(BinaryResult):
     @property
     def effects(self) -> pd.DataFrame:
         """`cluster, estimate, se, lower, upper`."""
+        import pandas as pd
+
         return pd.DataFrame({"cluster": np.arange(self.n_clusters)} | self._columns())
 
     @property
@@ -69,15 +74,21 @@ class ClusterEffects(BinaryResult):
     @property
     def selection(self) -> pd.DataFrame:
         """Each number of clusters that could be fitted, and its BIC."""
+        import pandas as pd
+
         table = pd.DataFrame(map(vars, self._record.selection), columns=["clusters", "criterion"])
         return table.assign(chosen=table["clusters"] == self.n_clusters)
 
     def profiles(self) -> pd.DataFrame:
         """Each feature's `mean` and `sd` in each cluster."""
+        from cldrf.result.tables import by_cluster
+
         pairs = zip(self._record.means.T, self._record.deviations.T, strict=True)
         return by_cluster([{"feature": self._features(), "mean": mean, "sd": sd} for mean, sd in pairs], ())
 
     def _figures(self) -> Figures:
+        from cldrf.figures.binary import plot_effects
+
         return {"effects": lambda ax: plot_effects(ax, self.effects, self._study.schema.outcome)}
 
     def _columns(self) -> dict[str, Floats]:

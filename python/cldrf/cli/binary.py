@@ -7,7 +7,6 @@ import cldrf
 from cldrf.cli import arguments as shared
 from cldrf.cli.results import write_tables
 from cldrf.errors import InputError
-lazy from cldrf.result.tables import label_table
 
 
 def register(commands: Any) -> None:
@@ -66,6 +65,8 @@ def run_matching(arguments: argparse.Namespace) -> None:
 
 
 def run_stages(arguments: argparse.Namespace) -> None:
+    from cldrf.result.tables import label_table
+
     folder = shared.output_folder(arguments)
     if "covariates" in arguments:
         raise InputError("three-stage adjusts for no covariates. Give the columns as --features.")

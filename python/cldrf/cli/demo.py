@@ -5,8 +5,6 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-lazy import pandas as pd
-
 import cldrf
 from cldrf.cli import arguments as shared
 from cldrf.cli.results import show_and_write
@@ -26,6 +24,8 @@ def register(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    import pandas as pd
+
     folder = shared.output_folder(argparse.Namespace(**{"out": _FOLDER} | vars(arguments)))
     assert folder
     print(_QUESTION)

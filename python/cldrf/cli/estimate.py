@@ -1,20 +1,19 @@
 """What `cldrf fit` and `cldrf hirano-imbens` share: they can run on a Dask cluster, and their report can have a map."""
 
+from __future__ import annotations
+
 import argparse
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cldrf.cli import arguments as shared
 from cldrf.cli.results import show_and_write
 from cldrf.errors import InputError
-lazy from cldrf import Fit
-lazy from cldrf.data import read_label_column
-lazy from cldrf.data.table import is_partitioned
-lazy from cldrf.distributed.frame import open_partitioned
-lazy from cldrf.distributed.workers import connect
-lazy from cldrf.figures.map import read_boundaries
+
+if TYPE_CHECKING:
+    from cldrf import Fit
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +29,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(estimator: Callable[..., Fit], arguments: argparse.Namespace) -> None:
+    from cldrf.data.table import is_partitioned
+
     folder = shared.output_folder(arguments)
     options: dict[str, Any] = shared.options_of(arguments)
     if folder and folder.resolve().is_relative_to(Path(options["data"]).resolve()):
@@ -43,6 +44,9 @@ def run(estimator: Callable[..., Fit], arguments: argparse.Namespace) -> None:
         on_map = _read_map(on_map, options)
     with ExitStack() as stack:
         if "scheduler" in options:
+            from cldrf.distributed.frame import open_partitioned
+            from cldrf.distributed.workers import connect
+
             if not is_partitioned(options["data"]):
                 options["data"] = open_partitioned(options["data"])
             stack.enter_context(connect(options.pop("scheduler")))
@@ -51,6 +55,9 @@ def run(estimator: Callable[..., Fit], arguments: argparse.Namespace) -> None:
 
 def _read_map(on_map: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
     """Before the fit, so that a mistyped name does not waste it."""
+    from cldrf.data import read_label_column
+    from cldrf.figures.map import read_boundaries
+
     read = {"boundaries": read_boundaries(on_map["boundaries"])}
     if "regions" in on_map:
         file = options.get("encoding"), options.get("sheet")

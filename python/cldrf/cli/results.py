@@ -1,17 +1,17 @@
 """What `--out` gets."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-lazy import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from cldrf.output import replacing, replacing_folder, write_csv
-lazy from cldrf import Fit, IndependenceWeights
-lazy from cldrf.result import Handle
-lazy from cldrf.result.tables import label_table
+
+if TYPE_CHECKING:
+    from cldrf import Fit
 
 _PARTITIONED_LABELS = "labels.parquet"
 
@@ -31,6 +31,8 @@ def show_and_write(fit: Fit, folder: Path | None, **on_map: Any) -> None:
 
 def write_tables(tables: dict[str, Any], folder: Path) -> None:
     """Each table, or dict of columns, as a CSV file of its name."""
+    import pandas as pd
+
     _write_together({f"{name}.csv": partial(write_csv, pd.DataFrame(table)) for name, table in tables.items()}, folder)
 
 
@@ -45,6 +47,12 @@ def _write_together(writers: Mapping[str, Callable[[Path], None]], folder: Path)
 
 
 def _row_writer(fit: Fit) -> dict[str, Callable[[Path], None]]:
+    import pandas as pd
+
+    from cldrf import IndependenceWeights
+    from cldrf.result import Handle
+    from cldrf.result.tables import label_table
+
     if isinstance(fit, IndependenceWeights):
         weights = pd.DataFrame({"row": range(1, len(fit.weights) + 1), "weight": fit.weights})
         return {"weights.csv": partial(write_csv, weights)}

@@ -1,14 +1,16 @@
 """`cldrf validate`."""
 
+from __future__ import annotations
+
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cldrf
 from cldrf.cli import arguments as shared
 from cldrf.errors import InputError
-lazy from cldrf.data import Sample, read_sample
-lazy from cldrf.r import checks
-lazy from cldrf.result.text import aligned
+
+if TYPE_CHECKING:
+    from cldrf.data import Sample
 
 _MOST_ROWS = 100_000  # R recomputes every row's score at every dose
 _HEADER = ["estimator", "quantity", "cldrf", "R", "difference", "allowed", "verdict"]
@@ -22,6 +24,9 @@ def register(commands: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from cldrf.r import checks
+    from cldrf.result.text import aligned
+
     options = shared.options_of(arguments)
     model = {name: options.pop(name) for name in ("terms", "dose_model") if name in options}
     sample = _sample(options)
@@ -35,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _sample(options: dict[str, Any]) -> Sample:
+    from cldrf.data import read_sample
+
     if not options:
         study = cldrf.simulate("paper-4", n=800, seed=0)
         return read_sample(study.data, outcome="y", dose="t", covariates=study.covariates)

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-lazy from rich.console import Console
-
 _QUIET_SECONDS = 0.5
 
 
@@ -26,6 +24,8 @@ def progress() -> Iterator[Callable[[str], None] | None]:
         if elapsed < _QUIET_SECONDS:
             return
         if status is None:
+            from rich.console import Console
+
             status = stack.enter_context(Console(stderr=True).status(stage))
         status.update(f"{stage} ({elapsed:.0f} s)")
 

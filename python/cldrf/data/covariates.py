@@ -11,13 +11,14 @@ from cldrf.data.numbers import Numbers, read_numbers
 from cldrf.data.sample import Column, Floats, Mask
 from cldrf.data.schema import Variable
 from cldrf.limits import check_covariate_columns, check_levels
-lazy from cldrf.data.text import is_mostly_numbers
 
 
 def holds_labels(field: Field) -> bool:
     """Text that is mostly numbers is a numeric column with a stray word, never a category."""
     if not is_text(field.cells):
         return is_categorical(field.cells)
+    from cldrf.data.text import is_mostly_numbers
+
     return not is_mostly_numbers(field.cells)
 
 

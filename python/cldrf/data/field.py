@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-lazy import pandas as pd
-lazy import pyarrow as pa
 
 from cldrf.caller import shown
 from cldrf.errors import InputError
@@ -42,6 +40,9 @@ def cells_of(column: Any, name: str) -> Cells:
 
 
 def _arrow(column: Any) -> Cells:
+    import pandas as pd
+    import pyarrow as pa
+
     try:
         if isinstance(column, pd.Series) and column.dtype == "category":
             column = column.cat.as_ordered()  # pandas users choose the reference by the order of the categories.

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
-lazy import pandas as pd
-lazy import pyarrow.parquet as pq
 
 from cldrf.data.field import Cells, cells_of
 from cldrf.data.labels import listed
@@ -14,7 +12,6 @@ from cldrf.data.names import HEAD_ROWS, find_header, folded
 from cldrf.data.table import Table
 from cldrf.data.text import without_marks
 from cldrf.errors import InputError
-lazy from cldrf.data.delimited import open_delimited
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 UNREAD = (".sav", ".sas7bdat", ".xpt", ".rds", ".rda", ".rdata", ".feather", ".json", ".pkl", ".zip")
@@ -35,6 +32,8 @@ def open_file(path: Path, wanted: Sequence[str], encoding: str | None, sheet: st
         return _open_parquet(path)
     if suffix == ".dta":
         return _open_stata(path)
+    from cldrf.data.delimited import open_delimited
+
     return open_delimited(path, keys, encoding)
 
 
@@ -55,6 +54,8 @@ def _numbered_row(row: int) -> str:
 
 
 def _open_parquet(path: Path) -> Table:
+    import pyarrow.parquet as pq
+
     with reading(path, "Parquet"):
         names = pq.read_schema(path).names
 
@@ -67,6 +68,8 @@ def _open_parquet(path: Path) -> Table:
 
 
 def _open_stata(path: Path) -> Table:
+    import pandas as pd
+
     with reading(path, "Stata"), pd.read_stata(path, iterator=True) as reader:
         names = list(reader.variable_labels())
 
@@ -79,6 +82,8 @@ def _open_stata(path: Path) -> Table:
 
 
 def _open_workbook(path: Path, keys: Set[str], sheet: str | int | None) -> Table:
+    import pandas as pd
+
     with reading(path, "Excel"), pd.ExcelFile(path, engine="calamine") as book:
         sheets = list(map(str, book.sheet_names))
         grid = pd.read_excel(book, _sheet_name(sheet, sheets), header=None, dtype=object, na_filter=False)

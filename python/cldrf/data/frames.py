@@ -4,9 +4,6 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-lazy import narwhals.stable.v2 as nw
-lazy from narwhals.exceptions import DuplicateError
-
 from cldrf.data.field import Cells
 from cldrf.data.snapshot import snapshot
 from cldrf.data.table import Table
@@ -26,6 +23,9 @@ def _columns_of(data: Any) -> tuple[list[str], Callable[[str], Any]]:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(data, pandas.DataFrame) and data.columns.is_unique:
         return data.columns.tolist(), data.__getitem__  # narwhals would double the time that a small table takes
+    import narwhals.stable.v2 as nw
+    from narwhals.exceptions import DuplicateError
+
     try:
         frame = nw.from_native(data, eager_only=True)
     except DuplicateError:

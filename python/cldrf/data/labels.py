@@ -8,8 +8,6 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-lazy import pyarrow as pa
-lazy import pyarrow.compute as pc
 
 from cldrf.data.field import Cells, Field, is_categorical, is_text
 from cldrf.data.sample import Codes, Mask
@@ -75,6 +73,8 @@ def listed(values: Sequence[object], most: int = 12) -> str:
 
 
 def _factorize(field: Field) -> tuple[Codes, Cells]:
+    import pyarrow as pa
+
     try:
         cells = pa.array(field.cells, from_pandas=True) if isinstance(field.cells, np.ndarray) else field.cells
         encoded = cells if is_categorical(cells) else cells.dictionary_encode()
@@ -89,6 +89,9 @@ def _factorize(field: Field) -> tuple[Codes, Cells]:
 
 def _are_tidy(distinct: Cells) -> bool:
     """Settled at once for millions of IDs, which are whole numbers or plain text."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     if distinct.null_count or len(distinct.unique()) < len(distinct):
         return False
     if is_text(distinct):

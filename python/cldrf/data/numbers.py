@@ -4,12 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-lazy import pyarrow as pa
 
 from cldrf.data.field import Field, is_categorical, is_text
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
-lazy from cldrf.data.text import parse_numbers
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,10 @@ def read_numbers(field: Field, cure: str = "Correct it, or leave the cell empty.
 def _floats(field: Field, cure: str) -> Floats:
     if isinstance(field.cells, np.ndarray):
         return field.cells
+    import pyarrow as pa
+
+    from cldrf.data.text import parse_numbers
+
     if is_categorical(field.cells):
         cure = "The column holds categories, or has Stata's value labels. Give it as plain numbers."
         return _floats(replace(field, cells=field.cells.dictionary_decode()), cure)

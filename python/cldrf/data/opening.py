@@ -7,7 +7,6 @@ from typing import Any
 from cldrf.data.frames import open_frame
 from cldrf.data.table import Table, is_partitioned, is_path
 from cldrf.errors import InputError
-lazy from cldrf.data.files import open_file
 
 
 def open_table(data: Any, wanted: Sequence[str], encoding: str | None, sheet: str | int | None) -> Table:
@@ -18,5 +17,7 @@ def open_table(data: Any, wanted: Sequence[str], encoding: str | None, sheet: st
             "need their rows in memory: give them a sample."
         )
     if is_path(data):
+        from cldrf.data.files import open_file
+
         return open_file(Path(data).expanduser(), wanted, encoding, sheet)
     return open_frame(data)

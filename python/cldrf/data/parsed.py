@@ -17,7 +17,6 @@ from cldrf.data.sample import Column, Floats, Mask, Rows
 from cldrf.data.schema import Level, Schema
 from cldrf.errors import InputError
 from cldrf.limits import check_groups
-lazy from cldrf.data.formula import evaluate
 
 
 @dataclass(frozen=True)
@@ -142,6 +141,8 @@ def _covariate_columns(parsed: Parsed, schema: Schema) -> tuple[Schema, list[Col
     pairs = zip(parsed.covariates, schema.variables, strict=True)
     values = [covariates.encode(covariate, variable, parsed.kept) for covariate, variable in pairs]
     if schema.formula:
+        from cldrf.data.formula import evaluate
+
         return evaluate(schema, values)
     expanded = map(covariates.columns_of, schema.variables, values, strict=True)
     return schema, [column for columns in expanded for column in columns]

@@ -21,7 +21,6 @@ from cldrf.data.sample import Rows, Sample
 from cldrf.data.schema import ROLES, Schema
 from cldrf.data.table import Table
 from cldrf.errors import InputError
-lazy from cldrf.data.terms import read_terms
 
 
 def read_sample(
@@ -52,6 +51,8 @@ def read_sample(
     table = None if data is None else open_table(data, wanted, encoding, sheet)
     formula, categories = formula_in(covariates, table), set[str]()
     if formula is not None:
+        from cldrf.data.terms import read_terms
+
         asked, categories = read_terms(formula)
     # As numbers, long IDs would round into each other.
     roles, fields = gather(table, given, asked, [correlated_within] if isinstance(correlated_within, str) else [])

@@ -1,10 +1,12 @@
 """Each covariate's correlation with the dose, before and after weighting."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.core import Arrays, core
 from cldrf.data import Schema
@@ -14,6 +16,9 @@ from cldrf.diagnostics.variables import Variables, deviations, ratio
 from cldrf.records import Assignment, BalanceSums, Scaling
 from cldrf.result import Model
 from cldrf.result.tables import Columns, by_cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 BALANCED = 0.1  # the customary limit for a correlation
 

@@ -1,14 +1,19 @@
 """How much each cluster's curve has to stand on: common support, effective rows and sure assignment."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.data.sample import Floats
 from cldrf.records import BalanceSums
 from cldrf.result import Model
 from cldrf.result.tables import by_cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHARES = np.array([0.01, 0.25, 0.5, 0.75, 0.99])
 

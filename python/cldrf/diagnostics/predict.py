@@ -1,10 +1,11 @@
 """Membership and expected outcome for new rows."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.core import Arrays, core
 from cldrf.data.new_rows import read_new_rows
@@ -14,6 +15,9 @@ from cldrf.options import thread_count
 from cldrf.result.handle import Handle
 from cldrf.result.model import Model
 from cldrf.result.tables import membership_columns
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def prediction_table(model: Model, data: Any, grid: Floats | None) -> pd.DataFrame:
@@ -29,6 +33,8 @@ def no_doses(model: Model) -> InputError:
 
 
 def predictions(model: Model, rows: Rows, grid: Floats | None, threads: int) -> pd.DataFrame:
+    import pandas as pd
+
     handle = Handle(arrays := Arrays.of(rows), rows.kept, threads)
     assert arrays.dose is not None
     model.dose_model.check_range(_filled(arrays.dose, 1), f"the new rows' {model.schema.dose!r}")

@@ -1,14 +1,19 @@
 """Who is in each cluster."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.diagnostics.variables import Variables, deviations, ratio
 from cldrf.records import BalanceSums
 from cldrf.result import Model
 from cldrf.result.tables import by_cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def profile_table(model: Model, cluster_sums: Sequence[BalanceSums]) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from dask.base import get_scheduler
-lazy from distributed import Client
 
 import cldrf
 from cldrf.errors import InputError
@@ -29,6 +28,8 @@ def portable(work: Callable[..., Any]) -> Callable[..., Any]:
 
 def connect(address: str) -> Any:
     """A client, which Dask uses until it is closed."""
+    from distributed import Client
+
     try:
         return Client(address)
     except (OSError, ValueError) as error:

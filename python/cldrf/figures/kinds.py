@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-lazy from matplotlib import pyplot
 
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
@@ -40,6 +39,8 @@ class Subject:
 def plot(subject: Subject, kind: str, ax: Axes | None, options: dict[str, Any]) -> Figure:
     """Draw on `ax`, or on a new figure that pyplot can show."""
     if ax is None:
+        from matplotlib import pyplot
+
         return new_figure(subject, kind, options, pyplot.figure)
     _prepare(subject, kind, options)[0](ax)
     return ax.get_figure(root=True)  # type: ignore[return-value]

@@ -9,8 +9,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-lazy import geopandas
-lazy from pyogrio.errors import DataSourceError
 
 from cldrf.data.checks import warn
 from cldrf.data.labels import listed
@@ -43,6 +41,9 @@ def draw_map(
 def read_boundaries(boundaries: Any) -> Any:
     if not find_spec("geopandas"):
         raise InputError("A map needs geopandas. Install it with: pip install geopandas")
+    import geopandas
+    from pyogrio.errors import DataSourceError
+
     if isinstance(boundaries, geopandas.GeoDataFrame):
         return boundaries
     if not isinstance(boundaries, str | os.PathLike):

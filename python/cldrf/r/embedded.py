@@ -6,14 +6,10 @@ import warnings
 from functools import cached_property
 from typing import Any
 
-lazy from matplotlib.figure import Figure
-
 from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, __version__
 from cldrf.caller import CALLER, Caller, shown
 from cldrf.r.values import from_r, table, to_r
 from cldrf.result.tables import drawn_table
-lazy from cldrf.figures.kinds import new_figure
-lazy from cldrf.figures.style import WIDTH, colour
 
 __all__ = ["__version__", "colours", "columns", "compare", "draw", "drawn", "event", "fields", "run", "table"]
 
@@ -87,6 +83,8 @@ def compare(fit: Fit, first: Any, second: Any, **options: Any) -> Comparison:
 
 def colours() -> list[str]:
     """So that R's curves have the colours of Python's figures."""
+    from cldrf.figures.style import colour
+
     return [colour(cluster) for cluster in range(100)]
 
 
@@ -97,6 +95,11 @@ def drawn(result: Fit, kind: str, level: float, doses: Any = None) -> Any:
 
 def draw(result: Any, kind: str, path: str, dpi: float, data: Any = None, **options: Any) -> None:
     """A figure as the report has it, made without pyplot and its windows."""
+    from matplotlib.figure import Figure
+
+    from cldrf.figures.kinds import new_figure
+    from cldrf.figures.style import WIDTH
+
     if isinstance(result, Fit):
         figure = new_figure(result._subject(data), kind, options)
     else:

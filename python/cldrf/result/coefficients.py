@@ -1,12 +1,13 @@
 """Each cluster's outcome and dose model, in the user's scaling."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.core import core
 from cldrf.data.sample import Floats
@@ -15,6 +16,9 @@ from cldrf.records import Cluster, DoseModel, Factor, Feature, Standardisation, 
 from cldrf.result import intervals
 from cldrf.result.model import Model
 from cldrf.result.tables import Columns, by_cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # A sum of products of the user's variables. A product is a tuple of (slot, name), so equal names stay apart.
 type Polynomial = dict[tuple[tuple[int, str], ...], float]

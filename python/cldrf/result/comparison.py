@@ -1,18 +1,22 @@
 """The gap between two clusters' curves."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy import pandas as pd
 
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.result import intervals
 from cldrf.result.curves import Curves, Linear
-from cldrf.result.tables import Frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,7 +25,7 @@ class Comparison:
 
     first: Level
     second: Level
-    gap: Frame  # the columns of `Fit.curves`, without the cluster
+    gap: pd.DataFrame  # the columns of `Fit.curves`, without the cluster
     level_p_value: float  # is the average gap over the doses zero?
     shape_p_value: float  # is the gap the same at every dose?
 
@@ -36,6 +40,8 @@ class Comparison:
 
 
 def compare(curves: Curves, first: Level, second: Level, doses: ArrayLike | None, level: float) -> Comparison:
+    import pandas as pd
+
     a, b = _cluster(curves, first), _cluster(curves, second)
     if a == b:
         raise InputError(f"first and second are both {first!r}. Name two different ones.")

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from scipy.special import stdtr, stdtrit
 
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
@@ -43,6 +42,8 @@ def critical_value(level: float, freedom: float | None) -> float:
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
     if freedom is None:
         return -NormalDist().inv_cdf((1 - level) / 2)
+    from scipy.special import stdtrit
+
     return float(-stdtrit(freedom, (1 - level) / 2))
 
 
@@ -50,6 +51,8 @@ def p_value(score: float, freedom: float | None) -> float:
     """Two-sided."""
     if freedom is None:
         return math.erfc(abs(score) / math.sqrt(2))
+    from scipy.special import stdtr
+
     return float(2 * stdtr(freedom, -abs(score)))
 
 

@@ -1,10 +1,11 @@
 """Answers that need the whole procedure again: the test for clusters, and the bootstrap."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-lazy import pandas as pd
 
 from cldrf.core import core, progress
 from cldrf.data import has_two_values
@@ -13,7 +14,10 @@ from cldrf.errors import InputError
 from cldrf.result import intervals
 from cldrf.result.handle import AnyHandle, Handle
 from cldrf.result.model import Model
-from cldrf.result.tables import Frame, by_cluster
+from cldrf.result.tables import by_cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,9 +39,9 @@ class ClusterTest:
 class Bootstrap:
     """The whole procedure on resamples. Each cluster is matched to the one that overlaps it most in a draw."""
 
-    curves: Frame  # cluster, dose, estimate, se, lower, upper, supported; the interval is of percentiles
-    counts: Frame  # clusters, draws, share: how often each number of clusters was found
-    stability: Frame  # cluster, overlap: the mean Jaccard index with its matches
+    curves: pd.DataFrame  # cluster, dose, estimate, se, lower, upper, supported; the interval is of percentiles
+    counts: pd.DataFrame  # clusters, draws, share: how often each number of clusters was found
+    stability: pd.DataFrame  # cluster, overlap: the mean Jaccard index with its matches
     agreement: Floats  # for each row, the share of draws that place it in its cluster's match
     draws: int
     n_degenerate: int  # draws that could not be fitted, and are left out
@@ -66,6 +70,8 @@ def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> Clu
 
 
 def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: float, seed: int) -> Bootstrap:
+    import pandas as pd
+
     intervals.critical_value(level, None)
     standard = model.dose.standardise(doses)
     with progress() as show:

@@ -1,12 +1,13 @@
 """Tidy tables of a model's curves and effects."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-lazy import pandas as pd
 
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
@@ -14,13 +15,17 @@ from cldrf.result import intervals
 from cldrf.result.curves import Curves, Linear
 from cldrf.result.model import Model
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 type Columns = dict[str, Any]
-type Frame = pd.DataFrame  # For a dataclass, which evaluates its annotations and so would import pandas.
 _DRAWN_DOSES = 120
 
 
 def by_cluster(parts: Sequence[Columns], groups: Sequence[Level]) -> pd.DataFrame:
     """Each cluster's columns in turn, between its number and any known group."""
+    import pandas as pd
+
     clusters = np.repeat(np.arange(len(parts)), [len(next(iter(part.values()))) for part in parts])
     columns: Columns = {"cluster": clusters} | {
         name: np.concatenate([part[name] for part in parts]) for name in parts[0]
@@ -35,6 +40,8 @@ def by_cluster(parts: Sequence[Columns], groups: Sequence[Level]) -> pd.DataFram
 @cache
 def _headings(*names: str) -> Any:
     """pandas takes as long to make these as the rest of a small table."""
+    import pandas as pd
+
     return pd.Index(names)
 
 
@@ -77,6 +84,8 @@ def effect(curves: Curves, cluster: int, a: float, b: float, level: float = 0.95
 
 
 def selection_table(model: Model) -> pd.DataFrame:
+    import pandas as pd
+
     kinds = {"clusters": int, "criterion": float, "components": int, "distinct": bool}
     table = pd.DataFrame(map(vars, model.summary.selection), columns=list(kinds)).astype(kinds)
     table["chosen"] = table["clusters"] == len(model.clusters)
@@ -85,6 +94,8 @@ def selection_table(model: Model) -> pd.DataFrame:
 
 def label_table(labels: NDArray[np.int64], membership: Floats, first: int = 0) -> pd.DataFrame:
     """For a file, whose rows count from 1. `first` rows come before these."""
+    import pandas as pd
+
     rows = {"row": first + np.arange(1, len(labels) + 1), "cluster": labels}
     return pd.DataFrame(rows | membership_columns(membership), copy=False)
 

@@ -3,8 +3,8 @@
 session <- new.env()
 
 how_to_install <- paste(
-  "cldrf needs Python 3.15 or later, with the Python package cldrf. Install that from a clone of its sources:",
-  '  reticulate::virtualenv_create("r-cldrf", version = ">=3.15", packages = "path/to/the/clone")',
+  "cldrf needs Python 3.14 as a shared library, with the Python package cldrf. Install that from a clone:",
+  '  reticulate::virtualenv_create("r-cldrf", version = "3.14", packages = "path/to/the/clone")',
   "or name a Python that has it:",
   '  Sys.setenv(RETICULATE_PYTHON = "path/to/python")',
   "Restart R first, as R keeps the first Python that it loads.",

@@ -7,8 +7,8 @@ How does an outcome respond to a dose, when hidden groups respond differently? \
 how many there are, and gives each group's causal curve. All the computing is done by the Python package of the same name.
 }
 \section{Getting the Python package}{
-It needs Python 3.15 or later and a C++20 compiler. From a clone of the sources:
-\preformatted{reticulate::virtualenv_create("r-cldrf", version = ">=3.15", packages = "path/to/the/clone")}
+It needs Python 3.14 as a shared library, and a C++20 compiler. From a clone of the sources:
+\preformatted{reticulate::virtualenv_create("r-cldrf", version = "3.14", packages = "path/to/the/clone")}
 An environment of that name is found by itself. To use another, set \env{RETICULATE_PYTHON} before the first call.
 }
 \section{Conditions}{

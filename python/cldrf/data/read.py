@@ -22,7 +22,6 @@ from cldrf.data.sample import Rows, Sample
 from cldrf.data.schema import Schema, is_id
 from cldrf.data.table import Table
 from cldrf.errors import InputError
-lazy from cldrf.data.terms import read_terms
 
 
 def read_sample(
@@ -57,6 +56,8 @@ def read_sample(
     table = None if data is None else open_table(data, wanted, encoding, sheet)
     formula, categories = formula_in(covariates, table), set[str]()
     if formula is not None:
+        from cldrf.data.terms import read_terms
+
         asked, categories = read_terms(formula)
     # As numbers, long IDs would round into each other.
     roles, fields = gather(table, given, asked, [name for name in ids.values() if isinstance(name, str)])

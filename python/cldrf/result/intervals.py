@@ -75,6 +75,8 @@ def _as_rare(score: Any, given: Degrees, wanted: Degrees) -> Any:
     """The score that is as rare with the `wanted` degrees of freedom as this one is with the `given`."""
     if not (isinstance(given, np.ndarray) or isinstance(wanted, np.ndarray)):
         return score
+    from scipy.special import stdtr, stdtrit
+
     return -stdtrit(wanted, np.maximum(stdtr(given, -score), 1e-100))
 
 

@@ -89,7 +89,7 @@ $(BIN)/pip:
 	cd $(VENV)/lib/python3* && ln -sfn site-packages dist-packages
 
 $(VENV)/.installed: pyproject.toml $(CORE) | $(BIN)/pip
-	@echo "Compiling the core for this processor, which takes about two minutes."
+	@echo "Compiling the core for this processor, which takes two to three minutes."
 	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
 

@@ -14,6 +14,8 @@ import cldrf
 
 def emulated(processor, code, *options, **variables):
     environment = {name: value for name, value in os.environ.items() if name != "OPENBLAS_CORETYPE"} | variables
+    # glibc's own AVX2 routines take BMI1 for granted. cldrf asks the processor, so it does not see this.
+    environment["GLIBC_TUNABLES"] = "glibc.cpu.hwcaps=-AVX2,-BMI2"
     command = ["qemu-x86_64", "-cpu", processor, sys.executable, *options, "-c", code]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 

@@ -42,7 +42,7 @@ def additive(curve: Callable[[Array, Rows], Array], extra: Callable[[Array, Rows
     return lambda t, rows: curve(t, rows) + confounders(rows) + rows.noise + (extra(t, rows) if extra else 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     outcome: Callable[[Array, Rows], Array]
     shares: Sequence[float] = (1.0,)
@@ -56,6 +56,12 @@ class Design:
     bounded: bool = False  # the data only bound the curves, so intervals are meant to cover more than 95%
     sampling: Callable[[Rows, Array], Array] | None = field(default=None)  # a row's chance of being observed
     unit_size: int = 1  # rows that share half of their noise and of their dose's
+    parallel: bool = False  # the curves differ in level only, so they are kept apart only on request
+
+    @property
+    def clusters(self) -> int:
+        """The number that the default should report."""
+        return 1 if self.parallel else len(self.shares)
 
     def draw(self, rng: Generator, n: int) -> tuple[Rows, Array]:
         cluster = rng.choice(len(self.shares), n, p=self.shares)
@@ -84,9 +90,9 @@ class Design:
 
 
 @cache
-def truth(name: str, rows: int) -> list[tuple[Array, Array]]:
+def truth(design: Design, rows: int) -> list[tuple[Array, Array]]:
     """Each cluster's doses from its 5% to its 95% point, and its curve there, from a population of `rows`."""
-    design, chunk = DESIGNS[name], 100_000
+    chunk = 100_000
     first, t = design.draw(np.random.default_rng(0), chunk)
     clusters = range(len(design.shares))
     doses = np.array([np.quantile(t[first.cluster == c], np.linspace(0.05, 0.95, 9)) for c in clusters])
@@ -191,8 +197,8 @@ DESIGNS: dict[str, Design] = {
     "two-saturating": replace(
         APART, outcome=additive(lambda t, rows: (4 * rows.cluster - 2) * np.tanh(t)), apart=1, least_rows=800
     ),
-    "parallel": Design(additive(lines((0, 1), (4.5, 1))), (0.6, 0.4)),
-    "parallel-narrowly": Design(additive(lines((0, 1), (3.5, 1))), (0.5, 0.5), least_rows=800),
+    "parallel": Design(additive(lines((0, 1), (4.5, 1))), (0.6, 0.4), parallel=True),
+    "parallel-narrowly": Design(additive(lines((0, 1), (3.5, 1))), (0.5, 0.5), least_rows=800, parallel=True),
     "doses-apart": replace(
         APART, dose=lambda rng, rows: 0.6 * rows.x[0] - 3 * rows.cluster + normal(rng, len(rows.noise))
     ),

@@ -1,6 +1,6 @@
 """Is the default fit right? Its count of clusters, its error and its intervals' coverage on designs with known answers.
 
-python benchmarks/scorecard.py [--n 800] [--runs 100] [--tests] [NAME ...]
+python benchmarks/scorecard.py [--n 800] [--runs 100] [--tests] [--unseen] [NAME ...]
 """
 
 import argparse
@@ -13,8 +13,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from designs import DESIGNS, Array, truth
+from unseen_designs import UNSEEN
 
 import cldrf
+
+EVERY = DESIGNS | UNSEEN
 
 
 def best_match(members: Array, labels: Array, clusters: int) -> int:
@@ -23,11 +26,12 @@ def best_match(members: Array, labels: Array, clusters: int) -> int:
 
 
 def score_run(name: str, n: int, seed: int, tests: bool = False) -> dict[str, float]:
-    design = DESIGNS[name]
+    design = EVERY[name]
     arguments, true_labels = design.study(np.random.default_rng([n, seed, *name.encode()]), n)
-    fit = cldrf.fit(**arguments, threads=1)
+    default = cldrf.fit(**arguments, threads=1)
+    fit = cldrf.fit(**arguments, clusters=len(design.shares), threads=1) if design.parallel else default
     misses, widths, covered, banded = [], [], [], []
-    for cluster, (doses, curve) in enumerate(truth(name, max(400_000, 10 * n))):
+    for cluster, (doses, curve) in enumerate(truth(design, max(400_000, 10 * n))):
         table = fit.curves(doses)
         own = table["cluster"].to_numpy() == best_match(true_labels == cluster, fit.labels, fit.n_clusters)
         estimate, se, upper, band = (
@@ -38,8 +42,8 @@ def score_run(name: str, n: int, seed: int, tests: bool = False) -> dict[str, fl
         covered.append(miss <= upper - estimate)
         banded.append((miss <= band - estimate).all())
     scores: dict[str, Any] = {
-        "too_few": fit.n_clusters < len(design.shares),
-        "too_many": fit.n_clusters > len(design.shares),
+        "too_few": default.n_clusters < design.clusters,
+        "too_many": default.n_clusters > design.clusters,
         "error": np.sqrt(np.mean(np.square(misses))),
         "se": np.sqrt(np.mean(np.square(widths))),
         "pointwise": np.mean(covered),
@@ -56,7 +60,7 @@ def score(name: str, n: int, runs: int, tests: bool = False, first_seed: int = 0
 def holds(name: str, scores: dict[str, float], runs: int) -> bool:
     """The right count in 97% of runs, and 93% to 97% coverage, each give or take two errors of the simulation."""
     slack = 2 * np.sqrt(0.95 * 0.05 / runs)
-    most = 1 if DESIGNS[name].bounded else 0.97 + slack
+    most = 1 if EVERY[name].bounded else 0.97 + slack
     return bool(scores["too_few"] + scores["too_many"] <= 0.03 + slack and 0.93 - slack <= scores["pointwise"] <= most)
 
 
@@ -67,8 +71,10 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--tests", action="store_true", help="also how often test_clusters() rejects at 5%%")
+    parser.add_argument("--unseen", action="store_true", help="the designs that the rules were not tuned on")
     args = parser.parse_args(arguments)
-    names = args.names or [name for name, design in DESIGNS.items() if design.least_rows <= args.n]
+    designs = UNSEEN if args.unseen else DESIGNS
+    names = args.names or [name for name, design in designs.items() if design.least_rows <= args.n]
     with ProcessPoolExecutor(os.cpu_count()) as pool:
         rows = list(pool.map(partial(score, n=args.n, runs=args.runs, tests=args.tests, first_seed=args.seed), names))
     table = pd.DataFrame(rows, index=names)

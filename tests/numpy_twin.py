@@ -60,6 +60,8 @@ class Mixture:
         self.continuous = ~np.isin(self.outcome, form["recording"]["point_masses"])
         limits = [(limit["side"], limit["value"]) for limit in form["recording"].get("censoring", [])]
         self.censored = [(side, side * (self.outcome - value) >= 0) for side, value in limits]
+        for side, value in limits:  # a row beyond a limit says only that it reached it
+            self.outcome = side * np.minimum(side * self.outcome, side * value)
         if log := form["logarithm"]:
             by = log["standardisation"]
             self.outcome = (np.log(self.outcome - log["origin"]) - by["centre"]) / by["scale"]

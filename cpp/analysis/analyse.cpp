@@ -26,10 +26,8 @@ Clusters numbered_clusters(const Study& study, const Options& options, const Clu
   return clusters;
 }
 
-}  // namespace
-
-Summary estimate(const Study& study, const Options& options, bool with_intervals) {
-  Summary summary{Registered<Clusterer>::all().at(options.clusterer)(study, options), study.rows.scaling};
+Summary with_curves(const Study& study, const Options& options, Clustering clustering, bool with_intervals) {
+  Summary summary{std::move(clustering), study.rows.scaling};
 
   study.sample.runtime.announce("Fitting the curves");
   const Clusters clusters = numbered_clusters(study, options, summary);
@@ -43,11 +41,33 @@ Summary estimate(const Study& study, const Options& options, bool with_intervals
   return summary;
 }
 
+// Absent if these rows can give no curve, which is no reason to refuse the fit that was asked for.
+std::optional<Division> division_by(const Assignment& assignment, const Study& study, Options options) {
+  options.groups.clear();
+  try {
+    Summary summary = with_curves(study, options, {assignment}, true);
+    return Division{std::move(summary.clusters), std::move(summary.covariance)};
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Summary estimate(const Study& study, const Options& options, bool with_intervals) {
+  return with_curves(study, options, Registered<Clusterer>::all().at(options.clusterer)(study, options),
+                     with_intervals);
+}
+
 Summary analyse(Source& source, const Options& options, Runtime& runtime) {
   runtime.announce("Reading the rows");
   const Table drawn = draw_subsample(source, options.seed);
   const Scaling scaling = options.earlier ? options.earlier->scaling : prepare(source, drawn, runtime);
-  return estimate({{source, scaling}, {drawn, scaling, runtime}}, options, true);
+  const Study study{{source, scaling}, {drawn, scaling, runtime}};
+  Summary summary = estimate(study, options, true);
+  if (count_of(summary.clusters) > 1) summary.pooled = division_by({}, study, options);
+  if (summary.by_level) summary.levels = division_by(*summary.by_level, study, options);
+  return summary;
 }
 
 }  // namespace cldrf

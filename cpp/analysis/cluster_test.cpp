@@ -9,15 +9,6 @@ namespace {
 // Without clusters the statistic falls as rows are added, so draws with fewer rows err on the safe side.
 constexpr Index kNullRows = 2000;
 
-std::optional<double> preference_for_several(const std::vector<Found>& found) {
-  std::optional<double> best;
-  for (const Found& one : found) {
-    if (one.tried.clusters == 1 || !one.tried.distinct) continue;
-    best = std::max(best, std::optional(found.front().tried.criterion - one.tried.criterion));
-  }
-  return best;
-}
-
 }  // namespace
 
 ClusterTest test_clusters(Source& source, const Scaling& scaling, Index draws, std::uint64_t seed, Runtime& runtime) {
@@ -25,21 +16,23 @@ ClusterTest test_clusters(Source& source, const Scaling& scaling, Index draws, s
   const Recording recording = recording_of(sample);
   if (without_point_masses(sample, recording).count() < 2 * least_component_rows(scaling)) return {};
   const Vocabulary vocabulary = vocabulary_of(sample);
-  const Reading reading = best_reading(sample, recording, vocabulary, {}, seed);
+  const Reading reading = best_reading(sample, recording, {});
   const auto search = [&](const Subsample& rows) {
-    return search_mixtures(rows, reading.recording, candidates_of(rows, vocabulary), 1, seed);
+    return search_mixtures(rows, reading.recording, candidates_of(rows, vocabulary), 1);
   };
-  const auto& [found, single] = reading.findings;
+  const Findings& found = reading.findings;
   const std::optional<double> statistic = preference_for_several(found);
   if (!statistic) return {};
 
   // Where BIC prefers several clusters, a cluster of merged components may hold the very modes in question.
-  const Mixture& null = *statistic > 0 ? single : found.front().fit.mixture;
+  const Mixture& null = std::ranges::find_if(found, [&](const Found& one) {
+                          return (*statistic > 0 ? one.tried.components : one.tried.clusters) == 1;
+                        })->fit.mixture;
   const Subsample few = spaced_rows(reading.free, kNullRows);
   std::atomic<Index> as_strong = 0;
   runtime.announce("Simulating one cluster");
   runtime.parallel_for(draws, [&](Index i) {
-    as_strong += preference_for_several(search(simulated(few, null, Random(seed, i + 1))).best) >= statistic;
+    as_strong += preference_for_several(search(simulated(few, null, Random(seed, i + 1)))) >= statistic;
   });
   return {statistic, (as_strong + 1.0) / (draws + 1), draws};
 }

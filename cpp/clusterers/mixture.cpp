@@ -1,6 +1,8 @@
 // The default: a mixture of regressions.
 #include "mixture/information.hpp"
 #include "pipeline/stages.hpp"
+#include "search/constants.hpp"
+#include "search/growth.hpp"
 #include "search/polish.hpp"
 #include "search/reading.hpp"
 #include "search/refine.hpp"
@@ -20,49 +22,55 @@ Matrix information_of_all(const Study& study, const Subsample& free, const Mixtu
   return information_of(free, mixture, free.weight() * study.rows.source.count() / study.sample.count());
 }
 
-// The form is chosen on the sample. The loop then runs over all rows, from their labels.
-Clustering follow_start(const Study& study, const Recording& recording, const Subsample& free, const Options& options) {
-  Clustering clustering;
-  const Candidates candidates = candidates_of(free, vocabulary_of(study.sample));
-  const Rows few = free.rows();
-  const Limits brief{40, 1e-5};
-  Fitted fit = run_em(few, plain_form({.recording = recording}, options.start, free.weight(), candidates), brief);
-  if (!fit.collapsed()) fit = enriched(free, refine(few, fit, candidates, brief), candidates, 0, brief);
+// The form and the reading are chosen on the sample. The loop then runs over all rows, from their labels.
+Clustering follow_start(const Study& study, const Recording& recording, const Options& options) {
+  const Reading reading = best_reading(study.sample, recording, {options.start}, [&](const Reading& as) -> Findings {
+    const Rows rows = as.free.rows();
+    const Form plain = plain_form({.recording = as.recording}, options.start, as.free.weight(), as.candidates);
+    Fitted fit = run_em(rows, plain, kSearchLimits);
+    if (!fit.collapsed()) fit = refine(rows, fit, as.candidates, kSearchLimits);
+    return {{fit, up_to(options.start), {options.start, criterion_of(as.free, fit), options.start}}};
+  });
+  Fitted fit = reading.findings.front().fit;
+  if (!fit.collapsed()) fit = enriched(reading.free, fit, reading.candidates, 0, kSearchLimits);
   fit = run_em(study.rows, fit.mixture.form, options.limits);
-  clustering.selection = {
-      {options.start, fit.bic() + 2 * fit.moments.weight() * std::log(free.scaling.outcome.scale), options.start}};
+  Clustering clustering{by_labels(options.start, kLabel)};
+  clustering.selection = {reading.findings.front().tried};
   clustering.run = fit.run;
-  clustering.assignment = by_labels(options.start, kLabel);
-  clustering.assignment.information = information_of_all(study, free, fit.mixture);
+  clustering.assignment.information = information_of_all(study, reading.free, fit.mixture);
   clustering.assignment.mixture = fit.mixture;
+  clustering.assignment.point_masses = fit_point_masses(study.sample, fit.mixture, up_to(options.start));
   return clustering;
+}
+
+// Carries a finding from the sample to all rows.
+std::pair<Assignment, Run> assignment_of(const Found& found, const Reading& reading, const Study& study,
+                                         const Limits& limits) {
+  Fitted fit = enriched(reading.free, found.fit, reading.candidates, study.rows.source.count(),
+                        study.sampled() ? Limits{60} : limits);
+  Assignment assignment{.cluster_of = found.cluster_of};
+  assignment.information = information_of_all(study, reading.free, fit.mixture);
+  if (study.sampled()) {
+    study.sample.runtime.announce("Fitting all rows");
+    fit.run = polish(study.rows, reading.free, found.cluster_of, assignment.information, limits, fit.mixture);
+  }
+  assignment.mixture = fit.mixture;
+  assignment.point_masses = fit_point_masses(study.sample, fit.mixture, found.cluster_of);
+  return {assignment, fit.run};
 }
 
 Clustering search_and_polish(const Study& study, const Recording& recording, const Indices& allowed,
                              const Options& options) {
-  Clustering clustering;
-  const Reading reading = best_reading(study.sample, recording, vocabulary_of(study.sample), allowed, options.seed);
-  for (const Found& one : reading.findings.best) {
-    if (allowed.empty() || place_of(one.tried.clusters, allowed) >= 0) clustering.selection.push_back(one.tried);
-  }
-  const Found& chosen = choose_mixture(reading.findings.best, allowed);
-  clustering.run = chosen.fit.run;
-  if (chosen.tried.clusters == 1) {
+  const Reading reading = best_reading(study.sample, recording, allowed);
+  const Found& chosen = choose_mixture(reading.findings, allowed);
+  Clustering clustering{.selection = selection_of(reading.findings, allowed), .run = chosen.fit.run};
+  if (chosen.tried.clusters > 1) {
+    std::tie(clustering.assignment, clustering.run) = assignment_of(chosen, reading, study, options.limits);
+  } else {
     clustering.run.ending = Ending::kConverged;  // one cluster's curve does not rest on the mixture
-    return clustering;
   }
-  Fitted fit = enriched(reading.free, chosen.fit, reading.candidates, study.rows.source.count(),
-                        study.sampled() ? Limits{60} : options.limits);
-  clustering.run = fit.run;
-  Assignment& assignment = clustering.assignment;
-  assignment.cluster_of = chosen.cluster_of;
-  assignment.information = information_of_all(study, reading.free, fit.mixture);
-  if (study.sampled()) {
-    study.sample.runtime.announce("Fitting all rows");
-    clustering.run =
-        polish(study.rows, reading.free, assignment.cluster_of, assignment.information, options.limits, fit.mixture);
-  }
-  assignment.mixture = fit.mixture;
+  if (const Found* levels = levels_of(reading.findings, chosen))
+    clustering.by_level = assignment_of(*levels, reading, study, options.limits).first;
   return clustering;
 }
 
@@ -74,12 +82,8 @@ Clustering mixture_clusters(const Study& study, const Options& options) {
   const Index most = std::max<Index>(free.count() / least_component_rows(free.scaling), 1);
   std::erase_if(allowed, [&](Index clusters) { return clusters > most; });
   if (most == 1 || allowed == Indices{1}) return {};
-  Clustering clustering = options.start > 0 ? follow_start(study, recording, free, options)
-                                            : search_and_polish(study, recording, allowed, options);
-  Assignment& assignment = clustering.assignment;
-  if (assignment.mixture)
-    assignment.point_masses = fit_point_masses(study.sample, *assignment.mixture, assignment.cluster_of);
-  return clustering;
+  return options.start > 0 ? follow_start(study, recording, options)
+                           : search_and_polish(study, recording, allowed, options);
 }
 
 const Registered<Clusterer> kMixtureClusterer("mixture", mixture_clusters);

@@ -20,7 +20,7 @@ std::optional<Logarithm> logarithm_of(const Subsample& sample, const Recording& 
   const bool coarse = recording.step > 0.3 * values.quantile(0.1);
   const double lift = coarse ? kLift * recording.step : 0, least = sizes.minCoeff() + lift;
   if (least <= 1e-9 || values.quantile(0.95) + lift < 2 * (values.quantile(0.05) + lift)) return std::nullopt;
-  return Logarithm{zero - lift, least / 100, robust_standardisation((sizes + lift).log()), coarse ? recording.step : 0};
+  return Logarithm{zero - lift, least / 100, robust_standardisation((sizes + lift).log()), recording.step};
 }
 
 Recording on_scale_of(const Logarithm& logarithm, Recording recording) {

@@ -10,7 +10,7 @@ struct Logarithm {
   double origin = 0;  // the user's zero, or for counts a little below it
   double least = 0;   // distance from it
   Standardisation standardisation;
-  double step = 0;  // of the outcome itself, if it is coarse
+  double step = 0;  // of the outcome itself
   CLDRF_FIELDS(origin, least, standardisation, step)
 
   auto of(const auto& outcome) const { return standardisation.standardise((outcome - origin).max(least).log()); }

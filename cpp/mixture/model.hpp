@@ -27,6 +27,9 @@ struct Form {
     return terms;
   }
 
+  // A standardised outcome, on the scale that the mixture is fitted on.
+  double on_scale(double outcome) const { return logarithm ? logarithm->of(Array::Constant(1, outcome))[0] : outcome; }
+
   // Where each part starts among the parameters.
   Index shared_at() const { return count_of(own) * components; }
   Index scales_at() const { return shared_at() + count_of(shared); }

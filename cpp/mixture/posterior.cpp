@@ -69,13 +69,15 @@ void Posterior::update_censored_rows() {
   const double lean = std::tanh(mixture_.skew());
   for (Index k = 0; k < count_of(components); ++k) imputed_[k] = components[k].residual;
   for (const CensoringLimit& limit : form.recording.censoring) {
+    const double bound = form.on_scale(limit.value);
     for (Index row = 0; row < rows(); ++row) {
       if (!limit.reached_by(block_[kOutcome][row])) continue;
       double chance = 1e-200;
       for (Index k = 0; k < count_of(components); ++k) {
         Component& component = components[k];
         const double outwards = limit.side * std::min(shrinkage_[row] * inverse_scales_[k], most_inverse_scale_);
-        const Exceedance beyond = exceedance(form.tail, limit.side * lean, outwards * component.residual[row]);
+        const double from_mean = bound - outcome[row] + component.residual[row];
+        const Exceedance beyond = exceedance(form.tail, limit.side * lean, outwards * from_mean);
         imputed_[k][row] = beyond.score / outwards;
         if (form.skewed) overstated_[k][row] = limit.side * beyond.inward;
         component.trust[row] = beyond.trust;

@@ -1,5 +1,7 @@
 #include "mixture/recording.hpp"
 
+#include <ranges>
+
 #include "base/lists.hpp"
 
 namespace cldrf {
@@ -7,35 +9,76 @@ namespace {
 
 constexpr double kLeastMassShare = 0.004;  // below the least share of a component, so no point mass can become one
 constexpr Index kMostPointMasses = 8;
+constexpr Index kFewestHeaps = 4;  // more spikes than a floor, a top code and a zero can explain
+constexpr double kHeapedShare = 0.25;
+constexpr Index kShortScale = 11;  // values, as in a rating from 0 to 10
+
+struct Tally {
+  Index count;
+  double value;
+};
+
+using Tallies = std::vector<Tally>;  // by rising value
+
+Tallies tallies_of(Array values) {
+  std::sort(values.begin(), values.end());
+  Tallies tallies;
+  for (const double value : values) {
+    if (tallies.empty() || value != tallies.back().value) tallies.push_back({0, value});
+    ++tallies.back().count;
+  }
+  return tallies;
+}
+
+// The values that hold over three times the rows of either neighbour, and the median gap around the other rows.
+std::pair<Tallies, double> spikes_and_step(const Tallies& tallies, double least) {
+  Tallies spikes;
+  std::vector<double> gaps;
+  for (Index i = 0, last = count_of(tallies) - 1; i <= last; ++i) {
+    const Index below = std::max<Index>(i - 1, 0), above = std::min(i + 1, last), count = tallies[i].count;
+    const Index neighbours = std::max(i > 0 ? tallies[below].count : 0, i < last ? tallies[above].count : 0);
+    if (count >= least && count > 3 * neighbours + 3) {
+      spikes.push_back(tallies[i]);
+    } else if (above > below) {
+      gaps.insert(gaps.end(), count, (tallies[above].value - tallies[below].value) / (above - below));
+    }
+  }
+  if (gaps.empty()) return {spikes, 0};
+  std::nth_element(gaps.begin(), gaps.begin() + gaps.size() / 2, gaps.end());
+  return {spikes, gaps[gaps.size() / 2]};
+}
+
+Index rows_in(const Tallies& tallies) {
+  return std::accumulate(tallies.begin(), tallies.end(), Index{0},
+                         [](Index sum, Tally one) { return sum + one.count; });
+}
 
 }  // namespace
 
 Recording recording_of(const Subsample& sample) {
-  Array outcome = sample.column(kOutcome);
-  std::sort(outcome.begin(), outcome.end());
-  std::vector<std::pair<Index, double>> tallies, at_mass;  // count and value
-  for (const double value : outcome) {
-    if (tallies.empty() || value != tallies.back().second) tallies.emplace_back(0, value);
-    ++tallies.back().first;
+  const Tallies tallies = tallies_of(sample.column(kOutcome));
+  const double least = kLeastMassShare * sample.count();
+  auto [spikes, step] = spikes_and_step(tallies, least);
+  // A row of spikes is a coarser rounding that some of the answers got. Only what stands out among them is a point
+  // mass.
+  while (count_of(spikes) >= kFewestHeaps) {
+    const auto [higher, gap] = spikes_and_step(spikes, least);
+    const double share = static_cast<double>(rows_in(spikes) - rows_in(higher)) / (sample.count() - rows_in(higher));
+    if (share < kHeapedShare) break;
+    step = std::max(step, gap * std::sqrt(share));
+    spikes = higher;
   }
-  std::vector<double> gaps;
-  for (Index i = 0, last = count_of(tallies) - 1; i <= last; ++i) {
-    const Index below = std::max<Index>(i - 1, 0), above = std::min(i + 1, last), count = tallies[i].first;
-    const Index neighbours = std::max(i > 0 ? tallies[below].first : 0, i < last ? tallies[above].first : 0);
-    if (count >= kLeastMassShare * sample.count() && count > 3 * neighbours + 3) {
-      at_mass.push_back(tallies[i]);
-    } else if (above > below) {
-      gaps.insert(gaps.end(), count, (tallies[above].second - tallies[below].second) / (above - below));
-    }
-  }
-  Recording recording;
-  std::sort(at_mass.rbegin(), at_mass.rend());
-  for (Index i = 0; i < std::min(count_of(at_mass), kMostPointMasses); ++i)
-    recording.point_masses.push_back(at_mass[i].second);
-  if (!gaps.empty()) {
-    std::nth_element(gaps.begin(), gaps.begin() + gaps.size() / 2, gaps.end());
-    recording.step = gaps[gaps.size() / 2];
-  }
+  Recording recording{.step = step};
+  std::ranges::stable_sort(spikes, std::greater(), &Tally::count);
+  for (const Tally& spike : spikes | std::views::take(kMostPointMasses)) recording.point_masses.push_back(spike.value);
+  if (count_of(tallies) > kShortScale || count_of(tallies) < 3) return recording;
+  // Each end of a short scale stands for all that lies beyond the midpoint of its step.
+  const auto censor = [&](const Tally& end, const Tally& next, double side) {
+    if (place_of(end.value, recording.point_masses) < 0)
+      recording.censoring.push_back({(end.value + next.value) / 2, side});
+  };
+  censor(tallies[0], tallies[1], -1);
+  censor(tallies.end()[-1], tallies.end()[-2], 1);
   return recording;
 }
 

@@ -12,7 +12,15 @@ struct Clustering {
   std::optional<PaperModel> paper;
   std::vector<Tried> selection;
   Run run;
-  bool numbered = false;  // if not, the clusters are then numbered by rising mean outcome
+  bool numbered = false;               // if not, the clusters are then numbered by rising mean outcome
+  std::optional<Assignment> by_level;  // where a cluster's rows lie on several parallel curves
+};
+
+// The curves of another division of the same rows.
+struct Division {
+  std::vector<Cluster> clusters;
+  Covariance covariance;
+  CLDRF_FIELDS(clusters, covariance)
 };
 
 // All that a fit knows, in standardised units. It holds no row, and its size does not grow with their number.
@@ -20,7 +28,9 @@ struct Summary : Clustering {
   Scaling scaling;
   std::vector<Cluster> clusters;
   Covariance covariance;
-  CLDRF_FIELDS(scaling, assignment, paper, selection, run, clusters, covariance)
+  std::optional<Division> pooled;  // all rows together, if there are several clusters
+  std::optional<Division> levels;  // those of `by_level`
+  CLDRF_FIELDS(scaling, assignment, paper, selection, run, clusters, covariance, pooled, levels)
 };
 
 }  // namespace cldrf

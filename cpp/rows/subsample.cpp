@@ -8,15 +8,22 @@ namespace cldrf {
 namespace {
 
 Table sorted_by_value(const Table& table) {
-  // Ties in outcome and dose fall to a sum that the order and the units of the covariates do not change.
+  // Ties in the outcome fall to keys that the signs, the units and the order of the other columns do not change.
+  const Array outcome = values_of(table.outcome, table.rows);
+  const Array high_outcome = (outcome > outcome.mean()).cast<double>(), side = high_outcome - high_outcome.mean();
+  const auto oriented = [&](const Variable& variable) -> Array {
+    const Array values = values_of(variable, table.rows);
+    return (values * side).sum() < 0 ? Array(-values) : values;
+  };
+  const Array dose = oriented(table.dose);
   Array covariates = Array::Zero(table.rows);
   for (const Variable& covariate : table.covariates) {
-    const Array values = values_of(covariate, table.rows);
+    const Array values = oriented(covariate);
     const double low = values.minCoeff(), range = values.maxCoeff() - low;
     if (range > 0) covariates += (values - low) / range * (1 + (values - low).mean() / range);
   }
   std::vector<std::tuple<double, double, double, Index>> keys(table.rows);
-  for (Index row = 0; row < table.rows; ++row) keys[row] = {table.outcome[row], table.dose[row], covariates[row], row};
+  for (Index row = 0; row < table.rows; ++row) keys[row] = {outcome[row], dose[row], covariates[row], row};
   std::sort(keys.begin(), keys.end());
   Indices order;
   for (const auto& key : keys) order.push_back(std::get<Index>(key));

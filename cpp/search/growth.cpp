@@ -1,23 +1,17 @@
 #include "search/growth.hpp"
 
+#include "search/constants.hpp"
 #include "search/refine.hpp"
 #include "search/starts.hpp"
 
 namespace cldrf {
 namespace {
 
-constexpr Index kMostComponents = 12;
-constexpr Index kPatience = 2;  // components added without gain before the search ends
 constexpr Index kStartRows = 3000, kFewRows = 500;
-constexpr Limits kSearchLimits{40, 6e-5};
 constexpr Index kSettling = 4;            // iterations before a form is screened
 constexpr double kOutOfContention = 0.2;  // in BIC per row behind the best fit: far more than a finer form could gain
 
 auto merit(const Fitted& fit) { return std::pair(fit.collapsed(), fit.bic()); }
-
-Index best_of(const Growth::Fits& fits) {
-  return std::ranges::min_element(fits, {}, [](const auto& entry) { return merit(entry.second); })->first;
-}
 
 // Whether the fit is the best so far with its number of components.
 bool keep_if_better(Fitted fit, Growth::Fits& fits) {
@@ -29,16 +23,19 @@ bool keep_if_better(Fitted fit, Growth::Fits& fits) {
 
 }  // namespace
 
+Index best_of(const Growth::Fits& fits) {
+  return std::ranges::min_element(fits, {}, [](const auto& entry) { return merit(entry.second); })->first;
+}
+
 double criterion_of(const Subsample& sample, const Fitted& fit) {
   return fit.bic() - 2 * log_jacobian(sample, fit.mixture.form.recording, fit.mixture.form.logarithm);
 }
 
-Growth::Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach, std::uint64_t seed)
+Growth::Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach)
     : sample_(sample),
       few_(spaced_rows(sample, std::max(kStartRows, 20 * count_of(candidates.linear)))),
       candidates_(candidates),
-      reach_(reach),
-      seed_(seed) {
+      reach_(reach) {
   offer({run_em(few_.rows(), Mixture{plain_form(like, 1, few_.weight(), candidates)}, kSearchLimits)});
 }
 
@@ -62,7 +59,7 @@ bool Growth::grow(const Fits& fits) {
     Index last = components - 1;
     while (last > 1 && sought_[last].collapsed()) --last;
     few_.runtime.announce("Searching, with " + std::to_string(components) + " components");
-    offer(grown(few_, components, sought_[last].mixture, candidates_, seed_));
+    offer(grown(few_, components, sought_[last].mixture, candidates_));
     if (sought_[components].collapsed()) continue;
     if (auto other = recrossed(few_, sought_[components].mixture)) offer({std::move(*other)});
   }

@@ -16,7 +16,7 @@ class Growth {
   using Fits = std::map<Index, Fitted>;  // by their number of components, from one up
 
   // Fits one component. The recording and the outcome's scale are those of `like`.
-  Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach, std::uint64_t seed);
+  Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach);
 
   // Of that first fit, to compare scales by.
   double single_criterion() const { return criterion_of(few_, sought_.at(1)); }
@@ -36,9 +36,11 @@ class Growth {
   Subsample few_;
   const Candidates& candidates_;
   Index reach_;
-  std::uint64_t seed_;
   Fits sought_, judged_;
   Indices unjudged_;
 };
+
+// The number of components of the best fit.
+Index best_of(const Growth::Fits& fits);
 
 }  // namespace cldrf

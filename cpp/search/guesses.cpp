@@ -16,6 +16,7 @@ Guesses::Guesses(const Subsample& sample, const Mixture& mixture)
       dose_(sample.column(kDose)),
       standard_(sample.count()),
       labels_(sample.count()) {
+  if ((dose_ * sample.column(kOutcome)).sum() < 0) dose_ = -dose_;  // so that its sign changes no start
   for (Index row = 0; row < sample.count(); ++row) {
     labels_[row] = placed_.label(row);
     standard_[row] = placed_.residual(row, labels_[row]);
@@ -61,8 +62,8 @@ Labels Guesses::split_by_covariate(Index component) const {
   double strongest = -1;
   for (Index j = 0; j < count_of(sample_.scaling.covariates); ++j) {
     const Array values = centred(sample_.column(kCovariates + j));
-    const double strength = std::abs(mean_of(values * product, members));
-    if (strength > strongest) strongest = strength, best = values;
+    const double strength = mean_of(values * product, members);
+    if (std::abs(strength) > strongest) strongest = std::abs(strength), best = values * std::copysign(1.0, strength);
   }
   return moved_if([&](Index row) { return (labels_[row] == component) & (best[row] > 0); });
 }

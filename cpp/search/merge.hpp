@@ -4,13 +4,26 @@
 
 namespace cldrf {
 
-struct Merged {
-  Indices leaders;         // the largest component of each one's cluster
-  bool straddled = false;  // a component's dose effect lies between two clusters', so it holds rows of both
+// Groups of a mixture's components, numbered by their lowest mean outcome.
+struct Partition {
+  Indices group_of;  // each component's
+  Indices labels;    // each row's group, or -1 where that is in doubt
+
+  Index count() const { return std::ranges::max(group_of) + 1; }
+
+  // The third rule: whether the `other` keeps these groups apart, though it may divide them further.
+  bool is_kept_by(const Partition& other) const;
 };
 
-// Components are not clusters: odd noise or an odd surface needs several. This merges those that neither a valley nor
-// their dose effects keep apart.
+struct Merged {
+  Partition modes;     // no single surface explains any two
+  Partition clusters;  // and their curves differ in shape
+};
+
+// Components are not clusters: odd noise or an odd surface needs several.
 Merged merge_components(const Subsample& sample, const Fitted& fit);
+
+// Numbers the groups that have these `leaders`, so that nothing after depends on which start won a tie.
+Indices numbered(Indices leaders, const Fitted& fit);
 
 }  // namespace cldrf

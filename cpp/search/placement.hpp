@@ -11,8 +11,6 @@ class Placement {
  public:
   using Part = Eigen::ArrayXXd::ColsBlockXpr;
   Part residual, scale, prior, posterior;
-  Part dose_effect;   // the part of the mean that is the component's own and depends on the dose alone
-  Array dose_spread;  // the same part of the noise's log scale
   Array weight;
 
   Placement(const Subsample& sample, const Mixture& mixture);

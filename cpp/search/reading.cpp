@@ -17,17 +17,22 @@ std::optional<CensoringLimit> as_censoring_limit(const Array& outcome, double ma
 
 }  // namespace
 
-Reading best_reading(const Subsample& sample, const Recording& recording, const Vocabulary& vocabulary,
-                     const Indices& allowed, std::uint64_t seed) {
+Reading best_reading(const Subsample& sample, const Recording& recording, const Indices& allowed,
+                     const Search& search) {
+  const Vocabulary vocabulary = vocabulary_of(sample);
+  const Index reach = allowed.empty() ? 1 : std::ranges::max(allowed);
   const auto read = [&](const Recording& as) {
     Reading reading{as, without_point_masses(sample, as)};
     reading.candidates = candidates_of(reading.free, vocabulary);
-    reading.findings =
-        search_mixtures(reading.free, as, reading.candidates, allowed.empty() ? 1 : std::ranges::max(allowed), seed);
+    reading.findings = search ? search(reading) : search_mixtures(reading.free, as, reading.candidates, reach);
     return reading;
   };
+  const auto parts_of = [&](const Reading& reading) -> const Found& {
+    const Found &chosen = choose_mixture(reading.findings, allowed), *levels = levels_of(reading.findings, chosen);
+    return levels ? *levels : chosen;
+  };
   Reading uncensored = read(recording);
-  const Found& chosen = choose_mixture(uncensored.findings.best, allowed);
+  const Found& chosen = parts_of(uncensored);
   if (chosen.tried.clusters == 1 || recording.point_masses.empty()) return uncensored;
 
   const Array outcome = sample.column(kOutcome);
@@ -43,9 +48,10 @@ Reading best_reading(const Subsample& sample, const Recording& recording, const 
   }
   if (censored.censoring.empty()) return uncensored;
   Reading with_limits = read(censored);
-  const Found& rival = choose_mixture(with_limits.findings.best, allowed);
-  const bool delivers = !rival.fit.collapsed() && (rival.tried.distinct || !chosen.tried.distinct);
-  return delivers && rival.tried.criterion < criterion ? std::move(with_limits) : std::move(uncensored);
+  const Found& rival = parts_of(with_limits);
+  const bool delivers =
+      !rival.fit.collapsed() && (rival.grouping != Grouping::kComponents || chosen.grouping == rival.grouping);
+  return std::move(delivers && rival.tried.criterion < criterion ? with_limits : uncensored);
 }
 
 }  // namespace cldrf

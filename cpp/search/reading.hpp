@@ -12,9 +12,12 @@ struct Reading {
   Findings findings;
 };
 
+using Search = std::function<Findings(const Reading&)>;
+
 // Rows at the outcome's least or greatest value may be there for reasons of their own, or because it was censored.
-// Returns the reading that BIC prefers. `sample` holds all kinds of rows, and `recording` has no censoring.
-Reading best_reading(const Subsample& sample, const Recording& recording, const Vocabulary& vocabulary,
-                     const Indices& allowed, std::uint64_t seed);
+// Returns the reading that BIC prefers. `sample` holds all kinds of rows, and `recording` has no point mass read as a
+// limit. The default search is `search_mixtures`.
+Reading best_reading(const Subsample& sample, const Recording& recording, const Indices& allowed,
+                     const Search& search = nullptr);
 
 }  // namespace cldrf

@@ -1,92 +1,119 @@
 #include "search/search.hpp"
 
-#include "base/sort.hpp"
+#include "search/constants.hpp"
 #include "search/growth.hpp"
 #include "search/merge.hpp"
 
 namespace cldrf {
 namespace {
 
-constexpr double kNearRival = 0.05;  // in BIC per row
-
-// What each further cluster costs beyond BIC, in parameters. A pruned component has few, though a search went into it.
-// And where the mean has many terms for its rows, they can be bent to draw the residuals into two heaps.
-double cost_of_a_cluster(const Fitted& fit) {
-  return 2 + 0.5 * square(count_of(fit.mixture.form.mean())) / fit.moments.weight();
+// Whether at least half of the other fits that could keep these groups apart do so, as far as the search need have
+// gone.
+bool is_stable(const Growth::Fits& fits, const std::vector<Merged>& merged, Index components,
+               Partition Merged::* kind) {
+  const Partition& own = merged[components - 1].*kind;
+  const Index last = std::min<Index>(std::max(components, best_of(fits)) + kPatience, count_of(fits));
+  Index votes = 0;
+  for (Index other = own.count(); own.count() > 1 && other <= last; ++other) {
+    if (other != components && !fits.at(other).collapsed()) votes += own.is_kept_by(merged[other - 1].*kind) ? 1 : -1;
+  }
+  return votes >= 0;
 }
 
-// Numbers the clusters by their lowest components, so that nothing after depends on which start won a tie.
-Indices numbered(Indices leaders, const Fitted& fit) {
-  Indices order = up_to(count_of(leaders)), met;
-  sort_by(order, [&](Index k) { return fit.moments.mean_outcome(k); });
-  for (const Index k : order) leaders[k] = include(leaders[k], met);
-  return leaders;
-}
-
-// Adds each fit twice: with its components merged into clusters, and with each as a cluster.
-void add_findings(const Subsample& sample, const Growth::Fits& fits, Index reach, std::vector<Found>& found) {
+void add_findings(const Subsample& sample, const Growth::Fits& fits, Findings& found) {
   std::vector<Merged> merged(fits.size());
   sample.runtime.parallel_for(count_of(merged), [&](Index i) {
     if (const Fitted& fit = fits.at(i + 1); !fit.collapsed()) merged[i] = merge_components(sample, fit);
   });
-  for (const auto& entry : fits) {
-    const Index components = entry.first;
-    const Fitted& fit = entry.second;
-    const auto add = [&](const Merged& parts, bool distinct) {
-      const Indices cluster_of = numbered(parts.leaders, fit);
-      const Index clusters = std::ranges::max(cluster_of) + 1;
-      const double criterion = criterion_of(sample, fit) + cost_of_a_cluster(fit) * fit.penalty() * (clusters - 1);
-      found.push_back({fit, cluster_of, {clusters, criterion, components, distinct}, parts.straddled});
+  for (Index components = 1; components <= count_of(fits); ++components) {
+    const Fitted& fit = fits.at(components);
+    const double criterion = criterion_of(sample, fit);
+    const auto& [modes, clusters] = merged[components - 1];
+    const Index shapes = fit.collapsed() ? components : clusters.count();
+    const auto add = [&](const Partition& parts, Grouping grouping) {
+      const Tried tried{parts.count(), criterion, components, grouping == Grouping::kClusters};
+      found.push_back({fit, parts.group_of, tried, grouping, shapes});
     };
-    if (!fit.collapsed() || components <= reach) add({up_to(components)}, false);
-    if (!fit.collapsed()) add(merged[components - 1], true);
-  }
-}
-
-auto merit(const Found& found) {
-  return std::tuple(!found.tried.distinct, found.fit.collapsed(), found.tried.criterion);
-}
-
-// A fit with a component across two clusters may count them, but would misplace its rows. A near rival then stands in.
-std::vector<Found> best_for_each_count(std::vector<Found> all, double rows) {
-  std::ranges::stable_sort(all, {}, [](const Found& found) { return std::pair(found.tried.clusters, merit(found)); });
-  std::vector<Found> best;
-  for (Found& found : all) {
-    if (best.empty() || best.back().tried.clusters != found.tried.clusters) {
-      best.push_back(std::move(found));
-    } else if (best.back().straddled && !found.straddled && found.tried.distinct &&
-               found.tried.criterion < best.back().tried.criterion + kNearRival * rows) {
-      found.tried.criterion = best.back().tried.criterion;
-      best.back() = std::move(found);
+    if (!fit.collapsed()) {
+      const auto stable = [&](auto kind) { return is_stable(fits, merged, components, kind); };
+      add(clusters, stable(&Merged::clusters) ? Grouping::kClusters : Grouping::kModes);
+      add(modes, stable(&Merged::modes) ? Grouping::kLevels : Grouping::kModes);
     }
+    add({numbered(up_to(components), fit)}, Grouping::kComponents);
+  }
+  std::ranges::stable_sort(found, {}, [](const Found& one) { return one.tried.criterion; });
+}
+
+// Null if no fit has that many. Where the number was `asked` for, modes serve as well as clusters.
+const Found* best_with(const Findings& found, Index clusters, bool asked) {
+  const Found& best = *std::ranges::min_element(found, {}, [&](const Found& one) {
+    return std::tuple(one.tried.clusters != clusters, one.fit.collapsed(),
+                      std::max(one.grouping, asked ? Grouping::kModes : Grouping::kClusters));
+  });
+  return best.tried.clusters == clusters && (asked || !best.fit.collapsed()) ? &best : nullptr;
+}
+
+std::vector<const Found*> best_for_each_count(const Findings& found, const Indices& allowed) {
+  std::vector<const Found*> best;
+  const Index least = allowed.empty() ? 1 : std::ranges::min(allowed);
+  for (Index clusters = least; clusters < least + count_of(found); ++clusters) {
+    if (!allowed.empty() && place_of(clusters, allowed) < 0) continue;
+    if (const Found* one = best_with(found, clusters, clusters == least)) best.push_back(one);
   }
   return best;
 }
 
 }  // namespace
 
-Findings search_mixtures(const Subsample& sample, const Recording& recording, const Candidates& candidates, Index reach,
-                         std::uint64_t seed) {
-  std::vector<Growth> scales{{sample, candidates, {.recording = recording}, reach, seed}};
+Findings search_mixtures(const Subsample& sample, const Recording& recording, const Candidates& candidates,
+                         Index reach) {
+  Findings found;
+  Growth plain(sample, candidates, {.recording = recording}, reach);
+  add_findings(sample, plain.explore(), found);
   if (const auto logarithm = logarithm_of(sample, recording)) {
-    scales.emplace_back(sample, candidates,
-                        Form{.recording = on_scale_of(*logarithm, recording), .logarithm = logarithm}, reach, seed);
-    if (scales[1].single_criterion() > scales[0].single_criterion()) scales.pop_back();
+    Growth logged(sample, candidates, {.recording = on_scale_of(*logarithm, recording), .logarithm = logarithm}, reach);
+    // One component can misjudge the scale, and curves that diverge on one may be parallel on the other.
+    if (logged.single_criterion() < plain.single_criterion()) {
+      add_findings(sample, logged.explore(), found);
+    } else if (const Tried chosen = choose_mixture(found, {}).tried; chosen.clusters > 1) {
+      const Growth::Fits& fits = logged.explore();
+      if (criterion_of(sample, fits.at(best_of(fits))) < chosen.criterion) add_findings(sample, fits, found);
+    }
   }
-  std::vector<Found> all;
-  Mixture single;
-  for (Growth& growth : scales) {
-    const Growth::Fits& fits = growth.explore();
-    add_findings(sample, fits, reach, all);
-    single = fits.at(1).mixture;
-  }
-  return {best_for_each_count(std::move(all), sample.weight()), single};
+  return found;
 }
 
-const Found& choose_mixture(const std::vector<Found>& found, const Indices& allowed) {
-  return *std::ranges::min_element(found, {}, [&](const Found& one) {
-    return std::pair(!allowed.empty() && place_of(one.tried.clusters, allowed) < 0, merit(one));
-  });
+const Found& choose_mixture(const Findings& found, const Indices& allowed) {
+  const auto best = best_for_each_count(found, allowed);
+  const Found* chosen = best.front();
+  for (const Found* one : best) {
+    if (one->tried.distinct && one->tried.criterion < chosen->tried.criterion - kClose) chosen = one;
+  }
+  return *chosen;
+}
+
+const Found* levels_of(const Findings& found, const Found& chosen) {
+  if (chosen.grouping != Grouping::kClusters) return nullptr;
+  const Found* best = nullptr;
+  for (const Found& one : found) {
+    if (one.grouping != Grouping::kLevels || one.shapes != chosen.tried.clusters) continue;
+    if (!best) best = &one;
+    if (one.tried.clusters == one.shapes) return one.tried.criterion > best->tried.criterion + kClose ? best : nullptr;
+  }
+  return best;
+}
+
+std::vector<Tried> selection_of(const Findings& found, const Indices& allowed) {
+  std::vector<Tried> selection;
+  for (const Found* one : best_for_each_count(found, allowed)) selection.push_back(one->tried);
+  return selection;
+}
+
+std::optional<double> preference_for_several(const Findings& found) {
+  const auto several =
+      std::ranges::find_if(found, [](const Found& one) { return one.tried.distinct && one.tried.clusters > 1; });
+  if (several == found.end()) return std::nullopt;
+  return best_with(found, 1, true)->tried.criterion - several->tried.criterion - kClose;
 }
 
 }  // namespace cldrf

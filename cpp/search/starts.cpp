@@ -64,11 +64,9 @@ Form plain_form(const Form& like, Index components, double rows, const Candidate
 }
 
 std::vector<Fitted> grown(const Subsample& sample, Index components, const Mixture& smaller,
-                          const Candidates& candidates, std::uint64_t seed) {
-  Random random(seed, components);
+                          const Candidates& candidates) {
   const Labels by_outcome = by_rank(sample.column(kOutcome), components);
-  std::vector<Labels> straight{by_outcome, by_seeds(sample, components, 3, random)},
-      learnt{by_seeds(sample, components, 2, random)};
+  std::vector<Labels> straight{by_outcome}, learnt;
   if (smaller.form.components == components - 1) {
     const Guesses guesses(sample, smaller);
     const Indices widest = guesses.widest(3);
@@ -80,7 +78,7 @@ std::vector<Fitted> grown(const Subsample& sample, Index components, const Mixtu
     learnt.push_back(guesses.split_by_slope(widest[0], 0));
     for (const Labels& labels : guesses.split_off_tails()) learnt.push_back(labels);
   }
-  if (count_of(learnt) < 6) learnt.push_back(by_outcome);
+  if (count_of(learnt) < 5) learnt.push_back(by_outcome);
   const Form plain = plain_form(smaller.form, components, sample.weight(), candidates);
   std::vector<Fitted> fits(2);
   sample.runtime.parallel_for(2, [&](Index i) {

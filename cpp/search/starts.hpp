@@ -8,10 +8,11 @@ namespace cldrf {
 // gate where the rows allow. The recording and the outcome's scale are those of `like`.
 Form plain_form(const Form& like, Index components, double rows, const Candidates& candidates);
 
-// Mixtures worth refining, from short runs on fresh partitions and on splits of `smaller`'s components. The runs are of
-// straight lines, which cannot mistake a crossing for two bends, and of a form that keeps what `smaller` has learnt.
+// Mixtures worth refining, from short runs on slices of the outcome and on splits of `smaller`'s components. The runs
+// are of straight lines, which cannot mistake a crossing for two bends, and of a form that keeps what `smaller` has
+// learnt.
 std::vector<Fitted> grown(const Subsample& sample, Index components, const Mixture& smaller,
-                          const Candidates& candidates, std::uint64_t seed);
+                          const Candidates& candidates);
 
 // The best of the mixtures that lack one of this one's components.
 Fitted shrunk(const Subsample& sample, const Mixture& larger);

@@ -89,6 +89,15 @@ class Fit:
         return tables.selection_table(self._model)
 
     @cached_property
+    def pooled(self) -> Fit:
+        """The fit of all rows as one cluster, as with `clusters=1`.
+
+        A cluster's curve takes the dose not to change a row's cluster. This one also counts any such move as an effect.
+        """
+        pooled = self._model.pooled or resampling.refit_pooled(self._model, self._rows())
+        return Fit(pooled, self._handle)
+
+    @cached_property
     def labels(self) -> NDArray[np.int64]:
         """Each input row's likeliest cluster, or -1 if it was set aside."""
         return cast("NDArray[np.int64]", self._rows().labels(self._model))

@@ -68,7 +68,8 @@ def fit(
         start: A label for each row, or a column of them. There is then no search, only one run of the loop from these.
         max_iter: The most iterations of the final run.
         tol: The change per row at which the loop stops. With 0 it never stops on a small change.
-        seed: Fixes the random starts. The result does not depend on `threads`.
+        seed: Fixes the search's subsample of a large table, and the starts of the paper's method. The result does
+            not depend on `threads`.
         threads: All available processors by default.
         encoding: A text file's encoding, if not UTF-8.
         sheet: A workbook's sheet.

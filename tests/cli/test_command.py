@@ -66,6 +66,7 @@ def test_the_command_prints_and_writes_what_python_returns(capsys):
     expected, printed = fit(DATA, trim=0.01), capsys.readouterr()
     assert printed.out.startswith(str(expected)) and printed.err == ""
     pd.testing.assert_frame_equal(pd.read_csv("new/results/curves.csv"), expected.curves())
+    pd.testing.assert_frame_equal(pd.read_csv("new/results/pooled.csv"), expected.pooled.curves())
     labels = pd.read_csv("new/results/labels.csv")
     np.testing.assert_array_equal(labels["cluster"], expected.labels)
     np.testing.assert_allclose(labels.filter(like="membership"), expected.membership)

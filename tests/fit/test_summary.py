@@ -13,7 +13,7 @@ CAUTIONS = {
     "only through the generalised propensity score": (DATA, {"method": "paper", "groups": "kind"}),
     "do not keep 4 clusters apart": (DATA, {"clusters": 4}),
     "Separation is weak": (study(gap=1.5, noise=1.2), {"clusters": 2}),
-    "level only": (DATA.eval("y = y + 3 * t * kind"), {}),
+    "level only": (DATA.eval("y = y + 3 * t * kind"), {"clusters": 2}),
     "exactly 0": (DATA.assign(y=DATA["y"].where(DATA.index % 5 > 0, 0)), {}),
     "Support is thin": (DATA.head(70), {"groups": "kind"}),
     "extrapolated": (DATA.eval("t = t + 6 * kind"), {"groups": "kind"}),

@@ -128,7 +128,13 @@ def test_the_command_fits_a_folder_with_progress_and_writes_parquet(
     where = ["--scheduler", cluster.scheduler_address] if on_cluster else []
     assert main(["fit", str(folder), *COLUMNS, "--out", str(tmp_path), *where]) == 0
     assert (cluster.scheduler.n_tasks > tasks) == on_cluster and "over the partitions" in terminal.getvalue()
-    assert {path.name for path in tmp_path.iterdir()} == {"curves.csv", "labels.parquet", "fit.cldrf", "report.html"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "curves.csv",
+        "pooled.csv",
+        "labels.parquet",
+        "fit.cldrf",
+        "report.html",
+    }
     labels, expected = pd.read_parquet(tmp_path / "labels.parquet"), fit(table)
     np.testing.assert_array_equal(labels[["row", "cluster"]], np.column_stack([np.arange(ROWS) + 1, expected.labels]))
     np.testing.assert_allclose(labels[["membership_0", "membership_1"]], expected.membership, atol=1e-6)

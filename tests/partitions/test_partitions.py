@@ -43,6 +43,7 @@ def table():
 def test_each_option_gives_the_curves_rows_and_checks_of_one_machine(table, options):
     ours, theirs = fit(cut(table, *CUTS), **options), fit(table, **options)
     assert_same_curves(ours, theirs, (0.7, 1.5))
+    assert_same_curves(ours.pooled, theirs.pooled, (0.7, 1.5))
     np.testing.assert_array_equal(ours.labels.compute(), theirs.labels)
     np.testing.assert_allclose(ours.membership.compute(), theirs.membership, atol=1e-6)
     np.testing.assert_allclose(ours.gps.compute(), theirs.gps, rtol=1e-5)

@@ -27,6 +27,7 @@ TABLES = {
     "curves(fit, 0:2, 0.9)": lambda fit, data: fit.curves([0, 1, 2], 0.9),
     "slopes(fit)": lambda fit, data: fit.slopes(),
     "contrast(fit, 0, 1.5)": lambda fit, data: fit.contrast(0, 1.5),
+    "curves(fit$pooled)": lambda fit, data: fit.pooled.curves(),
     "coef(fit)": lambda fit, data: fit.coefficients(),
     "fit$selection": lambda fit, data: fit.selection,
     "balance(fit)": lambda fit, data: fit.balance(),

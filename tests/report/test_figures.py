@@ -72,7 +72,7 @@ def test_a_curve_is_solid_exactly_where_it_is_supported(kind):
 def test_baselines_are_overlaid_under_their_names():
     pooled = cldrf.hirano_imbens(DATA, outcome="y", dose="t", covariates=["a", "b"])
     ax = FIT.plot(baselines={"Pooled": pooled}).axes[0]
-    np.testing.assert_allclose(ax.lines[0].get_ydata(), pooled.curves()["estimate"])
+    np.testing.assert_allclose(ax.lines[1].get_ydata(), pooled.curves()["estimate"])
     assert "Pooled" in [text.get_text() for text in ax.get_legend().texts]
 
 

@@ -33,7 +33,7 @@ def test_intervals_and_bands_cover_the_truth(name):
 
 @pytest.mark.parametrize(("name", "option"), [("one-weighted", "weights"), ("one-correlated", "correlated_within")])
 def test_those_designs_do_fail_without_their_option(name, option):
-    doses, curve = truth(name, 400_000)[0]
+    doses, curve = truth(DESIGNS[name], 400_000)[0]
     covered = []
     for run in range(30):
         arguments, _ = DESIGNS[name].study(np.random.default_rng(run), 800)

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cldrf
 from cldrf.output import replacing, replacing_folder, write_csv
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ def show_and_write(fit: Fit, folder: Path | None, **on_map: Any) -> None:
         return
     writers: dict[str, Callable[[Path], None]] = {
         "curves.csv": lambda path: write_csv(fit.curves(), path),
+        **({"pooled.csv": lambda path: write_csv(fit.pooled.curves(), path)} if type(fit) is cldrf.Fit else {}),
         **_row_writer(fit),
         "fit.cldrf": fit.save,
         "report.html": partial(fit.report, **on_map),

@@ -15,6 +15,7 @@ from cldrf.caller import shown
 from cldrf.errors import InputError
 from cldrf.figures.style import INK, MUTED, cluster_names, colour, dress, legend
 from cldrf.result import Curves
+from cldrf.result.readings import ALL_ROWS, beside
 from cldrf.result.tables import drawn_table
 
 _DOTTED = (0, (1, 2))
@@ -25,14 +26,16 @@ type Entries = list[tuple[Artist, str]]
 
 
 def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
-    _draw(ax, curves, drawn_table(curves, "curves", None, level), level, _overlay(ax, baselines or {}, "curves"))
+    others = _pooled(ax, curves, "curves") + _overlay(ax, baselines or {}, "curves")
+    _draw(ax, curves, drawn_table(curves, "curves", None, level), level, others)
     event = curves.schema.event
     dress(ax, curves.schema.dose, f"Share with {curves.schema.outcome} = {event}" if event else curves.schema.outcome)
 
 
 def draw_slopes(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     ax.axhline(0, color=MUTED, linewidth=0.8)
-    _draw(ax, curves, drawn_table(curves, "slopes", None, level), level, _overlay(ax, baselines or {}, "slopes"))
+    others = _pooled(ax, curves, "slopes") + _overlay(ax, baselines or {}, "slopes")
+    _draw(ax, curves, drawn_table(curves, "slopes", None, level), level, others)
     dress(ax, curves.schema.dose, f"Slope of {curves.schema.outcome}")
 
 
@@ -110,6 +113,15 @@ def _add_rugs(ax: Axes, curves: Curves) -> None:
         doses = [curves.percentile(c, percent) for percent in range(1, 100)]
         bottom = row * (c + 0.3)
         ax.vlines(doses, bottom, bottom + 0.75 * row, color=colour(c), lw=0.7, transform=ax.get_xaxis_transform())
+
+
+def _pooled(ax: Axes, curves: Curves, kind: str) -> Entries:
+    """All rows together, so that no effect can hide in the clusters."""
+    if not (pooled := beside(curves)):
+        return []
+    table = drawn_table(pooled, kind, None, 0.95).query("in_range")
+    (line,) = ax.plot(table["dose"], table["estimate"], color=MUTED, linewidth=1.6, zorder=1.8)
+    return [(line, ALL_ROWS.capitalize())]
 
 
 def _overlay(ax: Axes, baselines: Mapping[str, Any], method: str) -> Entries:

@@ -9,9 +9,22 @@ from typing import Any
 from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, __version__
 from cldrf.caller import CALLER, Caller, shown
 from cldrf.r.values import from_r, table, to_r
+from cldrf.result.readings import beside
 from cldrf.result.tables import drawn_table
 
-__all__ = ["__version__", "colours", "columns", "compare", "draw", "drawn", "event", "fields", "run", "table"]
+__all__ = [
+    "__version__",
+    "colours",
+    "columns",
+    "compare",
+    "draw",
+    "drawn",
+    "event",
+    "fields",
+    "holds_pooled",
+    "run",
+    "table",
+]
 
 _HEIGHT = 5  # inches
 # Advice that is given in Python's words.
@@ -51,7 +64,13 @@ def fields(result: Any) -> list[str]:
     members = {name: member for kind in reversed(type(result).__mro__) for name, member in vars(kind).items()}
     names = [name for name, member in members.items() if isinstance(member, property | cached_property)]
     names += [field.name for field in dataclasses.fields(result)] if dataclasses.is_dataclass(result) else []
-    return [name for name in names if not name.startswith("_")]
+    # R makes `pooled` a result of its own. Listed, it would hold itself for ever.
+    return [name for name in names if not name.startswith("_") and name != "pooled"]
+
+
+def holds_pooled(fit: Fit) -> bool:
+    """Whether the curve of all rows is there to draw beside the clusters'."""
+    return beside(fit._curves) is not None
 
 
 def columns(fit: Fit) -> dict[str, Any]:

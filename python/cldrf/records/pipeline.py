@@ -34,6 +34,12 @@ class Tried:
 
 
 @dataclass(frozen=True, eq=False)
+class Division:
+    clusters: Sequence[Cluster]
+    covariance: Covariance
+
+
+@dataclass(frozen=True, eq=False)
 class Summary:
     scaling: Scaling
     assignment: Assignment
@@ -42,6 +48,8 @@ class Summary:
     run: Run
     clusters: Sequence[Cluster]
     covariance: Covariance
+    pooled: Division | None = None
+    levels: Division | None = None
 
 
 @dataclass(frozen=True, eq=False)

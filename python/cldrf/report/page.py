@@ -20,6 +20,7 @@ from cldrf.report import methods, words
 from cldrf.result import Curves, Model, text
 from cldrf.result.coefficients import coefficient_table
 from cldrf.result.headline import explanation, number
+from cldrf.result.readings import beside, readings
 from cldrf.result.tables import curve_table
 from cldrf.weighting import text as weighting_text
 
@@ -61,6 +62,7 @@ def _summary(curves: Any) -> dict[str, Any]:
         "schema": curves.schema,
         "finding": wording.finding(curves),
         "basis": text.basis(curves),
+        "readings": readings(curves),
         "clusters": wording.cluster_rows(curves),
         "cautions": wording.cautions(curves),
     }
@@ -72,6 +74,7 @@ def _details(curves: Curves) -> dict[str, Any]:
     return {
         "effects": words.effects(curves),
         "explanation": explanation(curves),
+        "pooled_effect": (pooled := beside(curves)) and words.effects(pooled, "Over all rows together, raising")[0],
         "curves": curve_table(curves, curves.curve, doses, 0.95),
         "method": methods.facts(curves),
         "call": CALLER.get().call or methods.call(curves),

@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from cldrf.caller import shown
-from cldrf.data.sample import Floats
 from cldrf.result.comparison import common_doses, shape_p_value
 from cldrf.result.curves import Curves
 from cldrf.result.headline import compared_doses
 from cldrf.result.model import Model
+from cldrf.result.readings import two_readings
 
 _WEAK_CERTAINTY = 0.85
 _FEW_ROWS = 50
@@ -24,8 +24,10 @@ _WEAK_EVIDENCE = 10  # in BIC
 
 def cautions(model: Model) -> list[str]:
     checks = (
+        _two_readings,
         _ending,
         _method,
+        _count,
         _separation,
         _level_only,
         _point_masses,
@@ -42,6 +44,22 @@ def name_clusters(curves: Curves, clusters: Iterable[int]) -> str:
     names = [repr(curves.groups[c]) if curves.groups else str(shown(c)) for c in clusters]
     kind = "group" if curves.groups else "cluster"
     return f"{kind} {names[0]}" if len(names) == 1 else f"{kind}s {', '.join(names[:-1])} and {names[-1]}"
+
+
+def _two_readings(model: Model) -> Iterator[str]:
+    if not (found := two_readings(model)):
+        return
+    if found.levels:
+        otherwise = "the curve here, of all rows together" if model.n_clusters == 1 else "the pooled fit of all rows"
+        yield (
+            f"The effect has two readings. If {model.schema.dose} cannot move a row between the levels of "
+            f"{model.schema.outcome}, ask for clusters={found.levels}. If it can, use {otherwise}."
+        )
+    else:
+        yield (
+            f"The effect has two readings. If {model.schema.dose} can move a row between clusters, their curves miss "
+            "that part of the effect: use the pooled fit of all rows."
+        )
 
 
 def _ending(model: Model) -> Iterator[str]:
@@ -69,16 +87,27 @@ def _method(model: Model) -> Iterator[str]:
         )
 
 
-def _separation(model: Model) -> Iterator[str]:
+def _count(model: Model) -> Iterator[str]:
     count, tried = len(model.clusters), model.summary.selection
-    if not model.summary.assignment.mixture:
+    if model.summary.paper or not (chosen := next((row for row in tried if row.clusters == count), None)):
         return
-    chosen = next(row for row in tried if row.clusters == count)
     if not chosen.distinct:
-        yield f"The data do not keep {count} clusters apart: some of these are parts of one cluster."
+        yield (
+            f"The data do not keep {count} clusters apart by their response to the dose: some of these are levels or "
+            "parts of one cluster."
+        )
     for row in tried:
         if row is not chosen and row.distinct and row.criterion < chosen.criterion + _WEAK_EVIDENCE:
-            yield f"The number of clusters is uncertain: {row.clusters} fits nearly as well. Check with bootstrap()."
+            smaller = ", and the smaller number is given" if row.clusters > count else ""
+            yield (
+                f"The number of clusters is uncertain: {row.clusters} fits nearly as well{smaller}. "
+                "Check with bootstrap()."
+            )
+
+
+def _separation(model: Model) -> Iterator[str]:
+    if not model.summary.assignment.mixture:
+        return
     if weak := [c for c, cluster in enumerate(model.clusters) if cluster.size.certainty < _WEAK_CERTAINTY]:
         yield (
             f"Separation is weak for {name_clusters(model, weak)}: many rows could belong to another cluster. "
@@ -87,19 +116,15 @@ def _separation(model: Model) -> Iterator[str]:
 
 
 def _level_only(model: Model) -> Iterator[str]:
+    """By the very test that `compare` gives, so that the two cannot disagree."""
     if model.groups:
         return
     pairs = list(combinations(range(len(model.clusters)), 2))
-    alike = [pair for pair in pairs if shape_p_value(model, *pair, _middle(common_doses(model, *pair))) > 0.05]
+    alike = [pair for pair in pairs if shape_p_value(model, *pair, common_doses(model, *pair)) > 0.05]
     if alike:
         some = "Some of the clusters" if len(alike) > 1 else name_clusters(model, alike[0]).capitalize()
         which = "The clusters" if alike == pairs else some
         yield f"{which} may differ in level only: there is no clear evidence that the dose affects them differently."
-
-
-def _middle(doses: Floats) -> Floats:
-    """A few doses away from the ends, where a test has its power."""
-    return np.quantile(doses, [0.2, 0.5, 0.8])
 
 
 def _point_masses(model: Model) -> Iterator[str]:

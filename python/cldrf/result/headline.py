@@ -19,7 +19,11 @@ class Headline(NamedTuple):
 
     @property
     def doses(self) -> str:
-        return " to ".join(_dose_text(dose, self.high - self.low) for dose in (self.low, self.high))
+        return doses_text(self.low, self.high)
+
+
+def doses_text(low: float, high: float) -> str:
+    return " to ".join(_dose_text(dose if abs(dose) > 1e-9 * (high - low) else 0, high - low) for dose in (low, high))
 
 
 def headline_effects(curves: Curves) -> list[Headline]:

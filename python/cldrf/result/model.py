@@ -1,7 +1,7 @@
 """The curves of an outcome model: all that such a fit knows without its rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
-from cldrf.records import Cluster, Link, Standardisation, Summary
+from cldrf.options import Settings
+from cldrf.records import Assignment, Cluster, Division, Link, Run, Standardisation, Summary
 from cldrf.result import means
 from cldrf.result.curves import Curves, Linear
 from cldrf.result.intervals import root_of, symmetric
@@ -92,6 +93,35 @@ class Model(Curves):
     def groups(self) -> list[Level]:
         cluster_of = self.summary.assignment.cluster_of
         return [name for _, name in sorted(zip(cluster_of, self.schema.group_names, strict=False))]
+
+    @cached_property
+    def pooled(self) -> Model | None:
+        """All rows as one cluster. None for several clusters that were saved without it."""
+        if self.n_clusters == 1 and not self.settings.groups:
+            return self
+        return self.as_pooled(self._summary_of(self.summary.pooled)) if self.summary.pooled else None
+
+    @cached_property
+    def levels(self) -> Model | None:
+        """The clusters, with those parallel curves kept apart that were counted as one. It cannot place rows."""
+        return replace(self, summary=self._summary_of(self.summary.levels)) if self.summary.levels else None
+
+    @property
+    def pooled_settings(self) -> Settings:
+        """Those of the same call with `clusters=1`."""
+        clusterer = "paper" if self.settings.estimator == "gps_terms" else "mixture"
+        return replace(
+            self.settings, clusterer=clusterer, allowed=[1], groups=(), start=0, earlier=None, groups_are_a_fit=False
+        )
+
+    def as_pooled(self, summary: Summary) -> Model:
+        roles = tuple(role for role in self.schema.array_roles if role != "groups")
+        schema = replace(self.schema, groups=None, group_names=(), array_roles=roles)
+        return replace(self, schema=schema, settings=self.pooled_settings, summary=summary, faults=None)
+
+    def _summary_of(self, division: Division) -> Summary:
+        assignment, run = Assignment(list(range(len(division.clusters)))), Run(0, "converged", 0)
+        return Summary(self.summary.scaling, assignment, None, [], run, division.clusters, division.covariance)
 
     def freedom_of(self, linear: Linear) -> int | None:
         return self.freedom

@@ -1,4 +1,4 @@
-"""Answers that need the whole procedure again: the test for clusters, and the bootstrap."""
+"""Answers that need the whole procedure again: the test for clusters, the bootstrap, and a missing pooled fit."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ class ClusterTest:
         if self.statistic is None:
             return "No evidence of more than one cluster: no fit keeps several apart (p = 1)."
         verdict = "Evidence" if self.p_value <= 0.05 else "No clear evidence"
-        return f"{verdict} of more than one cluster (p = {self.p_value:.3g}, from {self.draws} draws with one cluster)."
+        text = f"{verdict} of more than one cluster (p = {self.p_value:.3g}, from {self.draws} draws with one cluster)."
+        if self.p_value <= 0.05 and self.statistic <= 0:
+            return f"{text}\nThe default count asks for more, that BIC prefer several, and so stays at one."
+        return text
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,6 +70,12 @@ def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> Clu
     with progress() as show:
         rows = handle.source(model, show, check)
         return ClusterTest(**vars(core.test_clusters(rows, model.summary.scaling, draws, seed, handle.threads, show)))
+
+
+def refit_pooled(model: Model, handle: AnyHandle) -> Model:
+    """For a fit that was saved without the curve of all its rows."""
+    with progress() as show:
+        return model.as_pooled(core.analyse(handle.source(model, show), model.pooled_settings, handle.threads, show))
 
 
 def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: float, seed: int) -> Bootstrap:

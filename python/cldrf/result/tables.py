@@ -72,13 +72,21 @@ def drawn_table(curves: Curves, kind: str, doses: Floats | None, level: float) -
     return table
 
 
+def change(curves: Curves, cluster: int, a: float, b: float) -> Linear:
+    both = curves.curve(cluster, curves.grid([a, b]))
+    return both[1:] - both[:1]
+
+
 def effect(curves: Curves, cluster: int, a: float, b: float, level: float = 0.95) -> Columns:
     """Of dose `b` against dose `a`."""
-    both = curves.curve(cluster, curves.grid([a, b]))
-    change = both[1:] - both[:1]
-    errors, freedom = curves.errors(change), curves.freedom_of(change)
-    p_value = intervals.p_value(intervals.largest_score(change.estimate, errors), freedom)
-    return intervals.pointwise(change.estimate, intervals.standard_errors(errors), level, freedom) | {
+    return estimates_of(curves, change(curves, cluster, a, b), level)
+
+
+def estimates_of(curves: Curves, linear: Linear, level: float = 0.95) -> Columns:
+    """One estimate, with its interval and p-value."""
+    errors, freedom = curves.errors(linear), curves.freedom_of(linear)
+    p_value = intervals.p_value(intervals.largest_score(linear.estimate, errors), freedom)
+    return intervals.pointwise(linear.estimate, intervals.standard_errors(errors), level, freedom) | {
         "p_value": np.array([p_value])
     }
 

@@ -1,7 +1,7 @@
 """The printed summary."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from cldrf.caller import shown
 from cldrf.data import Schema
@@ -9,6 +9,7 @@ from cldrf.result.cautions import cautions
 from cldrf.result.curves import Curves
 from cldrf.result.headline import Headline, explanation, headline_effects, number
 from cldrf.result.model import Model
+from cldrf.result.readings import ALL_ROWS, beside, readings
 
 _WIDTH = 100
 _MOST_NAMES = 8
@@ -16,8 +17,10 @@ _MOST_NAMES = 8
 
 def describe(model: Model) -> str:
     schema = model.schema
+    opening, *both = readings(model) or [""]
     paragraphs = [
         wrap(f"How {schema.outcome} responds to {schema.dose}: {finding(model)}") + "\n" + wrap(basis(model)),
+        *(["\n".join([wrap(opening), *(wrap(one, "  - ") for one in both)])] if opening else []),
         aligned(cluster_rows(model)),
         effect_note(model),
     ]
@@ -25,7 +28,9 @@ def describe(model: Model) -> str:
 
 
 def effect_note(curves: Curves) -> str:
-    return wrap(f"{explanation(curves)} It is causal if the covariates hold every common cause of the two.")
+    hidden = curves.n_clusters > 1 and not curves.groups
+    premise = ", and the dose does not change a row's cluster" * hidden
+    return wrap(f"{explanation(curves)} It is causal if the covariates hold every common cause of the two{premise}.")
 
 
 def careful(notes: Iterable[str]) -> list[str]:
@@ -52,6 +57,10 @@ def finding(model: Model) -> str:
         return "one cluster, as a yes/no outcome cannot reveal hidden ones"
     if len(settings.allowed) == 1 or settings.start:
         return f"{count} cluster{'s' * (count > 1)}, as asked"
+    if model.levels and count > 1:
+        return f"{count} clusters found, whose rows lie at {model.levels.n_clusters} levels"
+    if model.levels:
+        return f"one cluster, whose rows lie at {model.levels.n_clusters} levels that respond much alike"
     return f"{count} clusters found" if count > 1 else "one cluster, with no clear sign of hidden groups"
 
 
@@ -76,17 +85,16 @@ def sampling(schema: Schema) -> list[str]:
 
 def cluster_rows(model: Model) -> list[list[str]]:
     rows = [["cluster", "rows", "share", "mean outcome", "dose rises", "effect", "95% interval"]]
-    for c, (cluster, headline) in enumerate(zip(model.clusters, headline_effects(model), strict=True)):
-        rows.append(
-            [
-                row_name(model, c),
-                f"{cluster.size.rows:,.0f}",
-                f"{headline.share:.0%}",
-                number(model.outcome.exactly(cluster.size.mean_outcome)),
-                *effect_cells(headline),
-            ]
-        )
+    rows += [[row_name(model, c), *cells] for c, cells in enumerate(_cells(model))]
+    if pooled := beside(model):
+        rows += [[ALL_ROWS, *cells] for cells in _cells(pooled)]
     return rows
+
+
+def _cells(model: Model) -> Iterator[list[str]]:
+    for cluster, headline in zip(model.clusters, headline_effects(model), strict=True):
+        mean = number(model.outcome.exactly(cluster.size.mean_outcome))
+        yield [f"{cluster.size.rows:,.0f}", f"{headline.share:.0%}", mean, *effect_cells(headline)]
 
 
 def row_name(curves: Curves, cluster: int) -> str:

@@ -296,6 +296,7 @@ COVARIANCE = record(
     coefficients=list_of(MATRIX),
     correlated_units=Part(WHOLE, "units"),
 )
+DIVISION = nullable(record(records.Division, clusters=list_of(CLUSTER), covariance=COVARIANCE))
 SUMMARY = record(
     records.Summary,
     standardisation=Part(SCALING, "scaling"),
@@ -305,6 +306,8 @@ SUMMARY = record(
     final_run=Part(RUN, "run"),
     clusters=list_of(CLUSTER),
     covariance=COVARIANCE,
+    pooled=Part(DIVISION, absent=None),  # all rows as one cluster, where there are several
+    levels=Part(DIVISION, absent=None),  # where a cluster holds several parallel curves
 )
 
 

@@ -22,6 +22,9 @@ plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, c
   table <- ask(NULL, "r.embedded.drawn", list(result = x, kind = kind, level = level, doses = doses))
   others <- lapply(checked_baselines(baselines), answer, kind)
   clusters <- split(table, table$cluster)
+  if (length(clusters) > 1 && embedded()$holds_pooled(python_of(x))) {
+    others <- c(list(`All rows` = answer(x$pooled, kind, list(doses = doses))), others)
+  }
   col <- rep_len(if (is.null(col)) embedded()$colours() else col, length(clusters))
   if (is.null(ylim)) ylim <- heights(table, others, room = !is.null(legend) && startsWith(legend, "top"))
   if (is.null(xlim)) xlim <- range(table$dose)

@@ -20,10 +20,21 @@ python_of <- function(x) {
 # Python's fields are fetched when first asked for, as some have a value for each row.
 `[[.cldrf_result` <- function(x, i, ...) {
   if (is.numeric(i)) i <- names(x)[[i]]
+  if (i == "pooled" && inherits(x, "cldrf")) return(pooled_fit(x))
   if (!i %in% .subset2(x, "fields")) return(.subset2(x, i))
   live <- .subset2(x, "live")
   if (!exists(i, live)) live[[i]] <- tidy_field(ask(x, i), i)
   live[[i]]
+}
+
+# The same call with one cluster.
+pooled_fit <- function(x) {
+  parts <- unclass(x)[setdiff(attr(x, "names"), c("fields", "live"))]
+  parts$options$groups <- parts$options$start <- parts$names$groups <- parts$names$start <- NULL
+  if (!is.null(parts$call)) parts$call$groups <- parts$call$start <- NULL
+  if (identical(parts$estimator, "fit")) parts$call$clusters <- parts$options$clusters <- 1
+  pooled <- new_result(parts, ask(x, "pooled"), "cldrf")
+  if (is.null(parts$saved)) pooled else new_result(replace(parts, "saved", list(saved_bytes(pooled))), python_of(pooled), "cldrf")
 }
 
 `$.cldrf_result` <- function(x, name) x[[name]]

@@ -49,6 +49,10 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
   \item{span}{The share of the rows in the local curve's window. By default the data choose it.}
 }
 \details{
+A cluster is a set of rows with its own response to the dose. Rows that differ only in the outcome's level are one cluster,
+unless \code{clusters} asks for more. A cluster's curve takes the dose not to change a row's cluster. If it can, the effect
+is that of all rows together, \code{fit$pooled}. Where these two readings differ, \code{print} opens with both.
+
 The outcome and the dose are one term each, such as \code{log(funds)}; doses are then given and reported on that scale.
 The covariates are any right side that \code{\link{lm}} takes, but for offsets, and a dot stands for the columns that
 have no other role. There is always an intercept.
@@ -68,6 +72,7 @@ An object of class \code{"cldrf"}, or \code{"cldrf_weights"} from \code{independ
 by rising mean outcome. What has a value for each row is in the order of \code{data}, after any \code{subset}, and is
 \code{NA} for a row set aside. These are read with \code{$}:
   \item{n_clusters, selection}{The number of clusters, and each number tried with its criterion.}
+  \item{pooled}{The fit of all rows as one cluster, as with \code{clusters = 1}.}
   \item{labels, membership, gps}{Each row's likeliest cluster, its probability of each, and its generalised propensity
     score.}
   \item{converged, ending, n_iter, cautions}{How the fit went.}
@@ -93,6 +98,7 @@ study <- simulate_study("paper-4")$data
 fit <- cldrf(y ~ t | x1 + x2, study)
 fit
 table(fit$labels)
+contrast(fit$pooled, 0, 1)
 
 hirano_imbens(y ~ t | x1 + x2, study, groups = fit)
 independence_weights(y ~ t | ., study, penalty = 1)$ess

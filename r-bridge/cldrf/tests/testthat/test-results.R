@@ -12,6 +12,14 @@ test_that("compare takes clusters from 1", {
   expect_refused(compare(fit, 0, 1), "two different ones of 1, 2,")
 })
 
+test_that("the pooled fit is the same call with one cluster, also after saving", {
+  one <- update(fit, clusters = 1)
+  expect_equal(curves(fit$pooled), curves(one))
+  expect_equal(curves(update(fit$pooled)), curves(one))
+  expect_equal(curves(unserialize(serialize(fit, NULL))$pooled), curves(one))
+  expect_output(print(fit), "all rows")
+})
+
 test_that("a fit reads as a list of its fields", {
   expect_true(all(c("labels", "n_clusters", "call") %in% names(fit)))
   expect_identical(with(fit, labels[2] + n_clusters), 4L)

@@ -1,0 +1,80 @@
+#include "search/modes.hpp"
+
+#include "base/random.hpp"
+#include "search/constants.hpp"
+#include "search/placement.hpp"
+
+namespace cldrf {
+namespace {
+
+constexpr Index kBinsBetween = 16;  // two means; a quarter as many lie beyond each
+
+Array separation(const Group& a, const Group& b) { return (a.residual - b.residual).abs() / a.scale.max(b.scale); }
+
+// Whether a window between the two means holds surely fewer rows than that around either.
+bool has_valley(const Array& counts, double errors) {
+  for (Index width = kBinsBetween / 2; width >= 2; width /= 2, errors += kNarrowerWindow) {
+    const Index at_a = kBinsBetween / 4 - width / 2, at_b = at_a + kBinsBetween;
+    const double peak = std::min(counts.segment(at_a, width).sum(), counts.segment(at_b, width).sum());
+    for (Index at = at_a + width; at + width <= at_b; ++at) {
+      const double low = counts.segment(at, width).sum();
+      if (peak - low > errors * std::sqrt(peak + low)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void Group::absorb(const Group& other) {
+  const auto higher = other.highest_prior > highest_prior;
+  residual = higher.select(other.residual, residual);
+  scale = higher.select(other.scale, scale);
+  highest_prior = highest_prior.max(other.highest_prior);
+  members += other.members;
+  prior += other.prior;
+}
+
+Modes::Modes(const Subsample& sample, const Form& form)
+    : form_(form), weight_(sample.column(kWeight)), outcome_(sample.column(kOutcome)), dither_(sample.count()) {
+  if (form.logarithm) outcome_ = form.logarithm->of(outcome_);
+  // The steps of a rounded outcome are no valleys.
+  Random random(0, 0);
+  for (double& value : dither_) value = form.recording.step * (random.uniform() - 0.5);
+}
+
+double Modes::distance(const Group& a, const Group& b) const {
+  return mean_of(separation(a, b), weight_ * a.prior.min(b.prior));
+}
+
+// The members among which a valley would show best, and no censoring limit hides it.
+Array Modes::furthest_apart(const Group& a, const Group& b) const {
+  const Array members = a.members + b.members, gap = (a.residual - b.residual).abs();
+  Array apart = separation(a, b);
+  for (const CensoringLimit& limit : form_.recording.censoring) {
+    const Array room = limit.side * (form_.on_scale(limit.value) - outcome_ + (a.residual + b.residual) / 2);
+    apart = (room > gap / 4).select(apart, 0.0);
+  }
+  Array ranked = (members > weight_ / 2).select(apart, 0.0);
+  const Index count = (ranked > 0).count(),
+              rank = std::max<Index>(count * kValleyShare, std::min<Index>(count / 3, kValleyRows));
+  std::nth_element(ranked.begin(), ranked.begin() + rank, ranked.end(), std::greater());
+  return (apart > std::min(kNearlyAsFar * ranked[rank], kPlainGap)).select(members, 0.0);
+}
+
+bool Modes::are_parted(const Group& a, const Group& b, double errors) const {
+  // Pieces of one bent surface also lie far apart, but only where the gate knows which of them a row is on.
+  const double gap = distance(a, b),
+               overlap = (weight_ * a.prior.min(b.prior)).sum() / std::min(a.members.sum(), b.members.sum());
+  if (gap < kCliff && overlap * square(gap) < kLeastHidden) return false;
+
+  const Array weight = furthest_apart(a, b),
+              bin = ((a.residual + dither_) / (a.residual - b.residual) + 0.25) * kBinsBetween;
+  Array counts = Array::Zero(kBinsBetween * 3 / 2);
+  for (Index row = 0; row < bin.size(); ++row) {
+    if (bin[row] >= 0 && bin[row] < counts.size()) counts[static_cast<Index>(bin[row])] += weight[row];
+  }
+  return has_valley(counts, errors);
+}
+
+}  // namespace cldrf

@@ -1,0 +1,69 @@
+#include "search/shapes.hpp"
+
+#include "algebra/least_squares.hpp"
+#include "rows/labels.hpp"
+#include "search/constants.hpp"
+
+namespace cldrf {
+
+Shapes::Shapes(const Subsample& sample, const Fitted& fit, const Placement& placed)
+    : fit_(fit), members_(Eigen::ArrayXXd::Zero(kDoseBins, placed.scale.cols())), scales_(members_) {
+  const Form& form = fit.mixture.form;
+  const Labels bins = by_rank(sample.column(kDose), kDoseBins);
+  const auto add_by_bin = [&](const auto& values, Index first, auto&& sums) {
+    for (Index row = 0; row < values.size(); ++row) sums[bins[first + row]] += placed.weight[first + row] * values[row];
+  };
+  for (Index k = 0; k < form.components; ++k)
+    add_by_bin(placed.posterior.col(k), 0, members_.col(k)), add_by_bin(placed.scale.col(k), 0, scales_.col(k));
+  const Array in_bin = members_.rowwise().sum() + 1e-100;
+  scales_.colwise() /= in_bin;
+
+  // A term's factor in the dose is averaged over a bin, and its other factor over a component.
+  Terms of_dose, others;
+  for (const Term& term : form.mean()) of_dose.push_back({term.dose_part()}), others.push_back(term.other_part());
+  Matrix by_bin = Matrix::Zero(kDoseBins, count_of(others)),
+         by_component = Matrix::Zero(by_bin.cols(), form.components);
+  Blocks blocks = sample.blocks();
+  for (Design dose(of_dose, blocks.block()), other(others, blocks.block()); blocks.next();) {
+    const Index first = blocks.row(), rows = blocks.block().rows;
+    const Columns &dose_columns = dose.build(), &other_columns = other.build();
+    for (Index j = 0; j < by_bin.cols(); ++j) {
+      add_by_bin(dose_columns[j]->head(rows), first, by_bin.col(j));
+      const Array weighted = placed.weight.segment(first, rows) * other_columns[j]->head(rows);
+      for (Index k = 0; k < form.components; ++k)
+        by_component(j, k) += (weighted * placed.posterior.col(k).segment(first, rows)).sum() / fit.moments.sizes[k];
+    }
+  }
+  const std::vector<Coefficient> coefficients = coefficients_of(form);
+  gradients_.assign(form.components, Matrix::Zero(kDoseBins, form.scales_at()));
+  for (Index k = 0; k < form.components; ++k) {
+    for (Index at = 0; at < form.scales_at(); ++at) {
+      if (const auto [j, owner] = coefficients[at]; owner == k || owner == Coefficient::kShared)
+        gradients_[k].col(at) = by_component(j, k) * by_bin.col(j).array() / in_bin;
+    }
+  }
+  const Matrix gram = joint_gram(fit.moments, coefficients);
+  covariance_ = Cholesky(gram.topLeftCorner(form.scales_at(), form.scales_at())).inverse();
+}
+
+double Shapes::divergence(Index a, Index b) const {
+  const auto share = [&](Index k) { return members_.col(k) / members_.col(k).sum(); };
+  const Array both = share(a).min(share(b));
+  if (both.sum() == 0) return 0;
+  const Vector coefficients = fit_.mixture.parameters.head(covariance_.rows());
+  Matrix gradient = gradients_[b] - gradients_[a];
+  const Array gap = gradient * coefficients;
+  double deviation = deviation_of(gap, both);
+  if (const auto& logarithm = fit_.mixture.form.logarithm) {
+    // Curves that are parallel on the outcome's own scale are alike too.
+    const Array low = logarithm->standardisation.scale * (gradients_[a] * coefficients),
+                step = logarithm->standardisation.scale * gap + 1e-100, unit = low.exp() * step.expm1() / step;
+    deviation = std::min(deviation, deviation_of(gap * unit, both) / mean_of(unit, both));
+  }
+  for (auto column : gradient.colwise()) column.array() -= mean_of(column, both);
+  const double error = mean_of((product(gradient, covariance_).array() * gradient.array()).rowwise().sum(), both);
+  const bool sure = square(deviation) > error * std::log(fit_.moments.weight());
+  return sure ? deviation / mean_of(scales_.col(a).max(scales_.col(b)), both) : 0;
+}
+
+}  // namespace cldrf

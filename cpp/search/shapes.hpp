@@ -1,0 +1,24 @@
+#pragma once
+
+#include "mixture/em.hpp"
+#include "search/placement.hpp"
+
+namespace cldrf {
+
+// The first rule: each component's curve in the dose, as its mean in bins that hold equally many rows.
+class Shapes {
+ public:
+  Shapes(const Subsample& sample, const Fitted& fit, const Placement& placed);
+
+  // The deviation of the gap between two curves over the doses that both have, in noise scales. It is zero if sampling
+  // error could explain it.
+  double divergence(Index a, Index b) const;
+
+ private:
+  const Fitted& fit_;
+  Eigen::ArrayXXd members_, scales_;  // bins × components: their weight, and their mean scale of noise
+  std::vector<Matrix> gradients_;     // of each curve: bins × the mean's coefficients
+  Matrix covariance_;                 // of those coefficients
+};
+
+}  // namespace cldrf

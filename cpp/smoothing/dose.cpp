@@ -72,6 +72,9 @@ DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Fe
 
     const Index size = std::clamp<Index>(std::pow(rows, 0.42), 6, rows > 1e5 ? 40 : 30);
     by_rank_ = dose.spline(size, kDoseRankShare, false, features);
+    // An S is as likely as an arch, which a penalty on curvature alone would deny.
+    for (Index k = 1; k < count_of(by_rank_.shapes); ++k)
+      by_rank_.shapes[k] = shape_of_harmonic(std::max(k / 2.0, 1.0));
     by_value_ = {dose.power(2), dose.spline(0.7 * size, 0, false, features), dose.power(3)};
     coarse = dose.spline(std::max<Index>(0.3 * size, 3), kCoarseRankShare, false, features);
     for (const Factor& jump : jumps_.factors)

@@ -14,9 +14,9 @@ struct KindRules {
 KindRules rules_of(BlockKind kind) {
   switch (kind) {
     case BlockKind::kDoseBend:
-      return {{}, 5};
+      return {{.least_gain = 0.08, .margin = 3}, 5};
     case BlockKind::kRankBend:  // starts whole, so that a narrow bump is seen
-      return {{.least_gain = 0.3, .margin = 1.5}, 100};
+      return {{.least_gain = 0.2, .margin = 2}, 100};
     // An index is fitted to the same rows, and so can mimic the dose's own effect. Hence the caution.
     case BlockKind::kAlongExpected:
       return {{.caution = 3, .least_gain = 0.4, .margin = 3}};

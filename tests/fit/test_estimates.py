@@ -102,3 +102,14 @@ def test_ready_made_indicators_give_one_fit_whichever_level_is_their_reference()
         for kept in (indicators.columns[1:], indicators.columns[:-1])
     )
     np.testing.assert_allclose(first, last, atol=1e-6)
+
+
+def test_a_mild_s_is_not_taken_for_a_straight_line_with_a_short_interval():
+    effects = []
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        t = rng.uniform(-5, 5, 2000)
+        effects.append(
+            cldrf.fit(outcome=np.tanh(t / 5) + rng.normal(size=2000), dose=t, clusters=1).contrast(-2.5, 2.5)
+        )
+    assert np.mean([each["lower"][0] <= 2 * np.tanh(0.5) <= each["upper"][0] for each in effects]) > 0.9

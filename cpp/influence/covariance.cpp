@@ -116,6 +116,12 @@ WholeMeat second_way_meat(const InfluencePass& pass, const Sums& sums, WholeMeat
 
 }  // namespace
 
+// A fit with no penalty has few terms, and users compare it with other software, so it stays exact for longer.
+static Index unthinned_rows(const std::vector<Estimate>& estimates) {
+  const auto is_penalised = [](const Estimate& estimate) { return estimate.ridge.any(); };
+  return std::ranges::any_of(estimates, is_penalised) ? kUnthinnedRows : 100000;
+}
+
 Covariance covariance_of(const Rows& rows, const Assignment& assignment, const std::vector<Estimate>& estimates,
                          const std::vector<std::string>& names, const Sampling& sampling) {
   InfluencePass pass;
@@ -124,7 +130,7 @@ Covariance covariance_of(const Rows& rows, const Assignment& assignment, const s
   pass.outcome = rows.scaling.outcome;
   pass.sampling = sampling;
   pass.thinned = !sampling.with_units && !sampling.stratified() && !estimates[0].absorption &&
-                 rows.source.count() > kUnthinnedRows;
+                 rows.source.count() > unthinned_rows(estimates);
   const Sums sums = rows.sum(pass);
 
   WholeMeat meat(&sums[pass.meat()], pass.parts());

@@ -6,7 +6,7 @@
 namespace cldrf {
 
 // Up to this many rows, no sum is thinned.
-inline constexpr Index kUnthinnedRows = 100000;
+inline constexpr Index kUnthinnedRows = 40000;
 
 // In each row, the combination of the columns by `coefficients`, and that of their squares by `weights`.
 [[gnu::flatten]] inline void combine_with_squares(const Columns& columns, const Vector& coefficients,

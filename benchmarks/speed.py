@@ -21,6 +21,7 @@ FLEXMIX = """function(y, t, x1, x2) {
   taken <- system.time(flexmix::stepFlexmix(y ~ t + x1 + x2, k = 1:7, nrep = 3, verbose = FALSE))
   list(seconds = taken[["user.self"]] + taken[["sys.self"]])
 }"""
+GROUPED_FLEXMIX = FLEXMIX.replace("x1, x2", "a, unit").replace("x1 + x2", "a | unit")
 
 
 def fit(data, threads, **options):
@@ -76,6 +77,20 @@ def beside_flexmix(n, at_most, threads):
     report(f"The whole analysis of {n:,} rows", ours, "stepFlexmix", theirs, at_most)
 
 
+def beside_grouped_flexmix(threads):
+    import panelled
+    from real_r import R_ENV
+
+    from cldrf.r.session import Session
+
+    data = panelled.two_slopes(0, units=1000, waves=10)
+    data["unit"] = data["unit"].factorize()[0]
+    ours = seconds(lambda: panelled.fit(data, threads=threads).curves(), 5, threads)
+    with Session(R_ENV / "lib" / "R") as r:
+        theirs = r.call(GROUPED_FLEXMIX, *data[["y", "t", "a", "unit"]].to_numpy(float).T)["seconds"].item()
+    report("Clusters of 1,000 units, 10,000 rows", ours, "stepFlexmix", theirs, 1 / 100)
+
+
 def beside_ols(n, threads):
     import statsmodels.api as sm
 
@@ -107,6 +122,7 @@ ROWS = {
     "mixture": partial(loop, "mixture", 2),
     "800": partial(beside_flexmix, 800, 1 / 100),
     "1e5": partial(beside_flexmix, 10**5, 1 / 1000),
+    "units": beside_grouped_flexmix,
     "1e7": partial(beside_ols, 10**7),
     "threads": partial(two_threads, 10**7),
 }

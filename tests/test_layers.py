@@ -29,6 +29,7 @@ CORE_LAYERS = [
         "smoothing",
         "mixture",
         "search",
+        "panel",
         "membership",
         "paper",
         "curves",

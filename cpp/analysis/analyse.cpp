@@ -2,6 +2,7 @@
 
 #include "analysis/prepare.hpp"
 #include "base/sort.hpp"
+#include "membership/unit_counts.hpp"
 #include "pipeline/stages.hpp"
 
 namespace cldrf {
@@ -19,6 +20,10 @@ Clusters numbered_clusters(const Study& study, const Options& options, const Clu
   clusters.moments = cluster_moments(study.rows, clusters.assignment, Histogram::like(study.sample.column(kDose)));
   if (!clustering.numbered) sort_by_mean_outcome(clusters.assignment, clusters.moments);
   const Index count = count_of(clusters.moments);
+  if (study.sample.table.id(kPanelUnit)) {
+    const Vector units = unit_counts(study.rows, clusters.assignment);
+    for (Index c = 0; c < count; ++c) clusters.moments[c].size.units = units[c];
+  }
   clusters.names.assign(count, count == 1 ? "the data" : "one of the " + std::to_string(count) + " clusters");
   for (Index group = 0; group < count_of(options.groups); ++group)
     clusters.names[clustering.numbered ? group : clusters.assignment.cluster_of[group]] =

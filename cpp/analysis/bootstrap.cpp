@@ -1,5 +1,6 @@
 #include "analysis/bootstrap.hpp"
 
+#include <map>
 #include <mutex>
 
 #include "analysis/analyse.hpp"
@@ -18,8 +19,20 @@ RowLabels labels_of(const Summary& summary, const Table& table, Runtime& runtime
   return labels;
 }
 
+// Each copy of a unit gets panel units and nested levels of its own. `copy_of` gives each row's.
+void renumber(Table& table, const Indices& copy_of) {
+  for (const Index which : {kPanelUnit, kNestedEffect}) {
+    if (!table.id(which)) continue;
+    std::map<std::pair<Index, Index>, Index> numbers;
+    std::int32_t* codes = table.allocate<std::int32_t>();
+    for (Index row = 0; row < table.rows; ++row)
+      codes[row] = numbers.try_emplace({table.id(which)[row], copy_of[row]}, count_of(numbers)).first->second;
+    table.ids[which] = codes;
+  }
+}
+
 Table resample(const Table& table, const std::vector<Indices>& units, Random random) {
-  Indices copies(units.empty() ? table.rows : count_of(units)), rows;
+  Indices copies(units.empty() ? table.rows : count_of(units)), rows, copy_of;
   for (Index i = 0; i < count_of(copies); ++i) ++copies[random.below(count_of(copies))];
   for (Index unit = 0; unit < count_of(copies); ++unit) {
     for (Index copy = 0; copy < copies[unit]; ++copy) {
@@ -28,9 +41,12 @@ Table resample(const Table& table, const std::vector<Indices>& units, Random ran
       } else {
         rows.insert(rows.end(), units[unit].begin(), units[unit].end());
       }
+      copy_of.resize(rows.size(), copy);
     }
   }
-  return gather(table, rows);
+  Table drawn = gather(table, rows);
+  if (table.id(kPanelUnit)) renumber(drawn, copy_of);
+  return drawn;
 }
 
 // Each stratum's units, each as its rows. Without units a row is one.

@@ -1,5 +1,6 @@
 #include "analysis/cluster_test.hpp"
 
+#include "panel/search.hpp"
 #include "search/reading.hpp"
 #include "search/simulate.hpp"
 
@@ -18,10 +19,32 @@ std::optional<double> preference_for_several(const std::vector<Found>& found) {
   return best;
 }
 
+// `draw` gives the statistic of data that are simulated with one cluster.
+ClusterTest simulated_test(double statistic, Index draws, std::uint64_t seed, Runtime& runtime,
+                           const std::function<std::optional<double>(Random)>& draw) {
+  std::atomic<Index> as_strong = 0;
+  runtime.announce("Simulating one cluster");
+  runtime.parallel_for(draws, [&](Index i) { as_strong += draw(Random(seed, i + 1)) >= statistic; });
+  return {statistic, (as_strong + 1.0) / (draws + 1), draws};
+}
+
+ClusterTest test_unit_clusters(const Subsample& sample, Index draws, std::uint64_t seed) {
+  panel::Pilot pilot = panel::pilot_of(sample);
+  count_effectively(pilot);
+  const auto preference = [&](const panel::Pilot& units) {
+    return preference_for_several(search_units(units, 1, sample.runtime));
+  };
+  const std::optional<double> statistic = preference(pilot);
+  if (!statistic) return {};
+  return simulated_test(*statistic, draws, seed, sample.runtime,
+                        [&](Random random) { return preference(simulated(pilot, random)); });
+}
+
 }  // namespace
 
 ClusterTest test_clusters(Source& source, const Scaling& scaling, Index draws, std::uint64_t seed, Runtime& runtime) {
   const Subsample sample{draw_subsample(source, seed), scaling, runtime};
+  if (sample.table.id(kPanelUnit)) return test_unit_clusters(sample, draws, seed);
   const Recording recording = recording_of(sample);
   if (without_point_masses(sample, recording).count() < 2 * least_component_rows(scaling)) return {};
   const Vocabulary vocabulary = vocabulary_of(sample);

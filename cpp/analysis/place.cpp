@@ -29,6 +29,7 @@ void place_rows(const Summary& summary, Table table, Runtime& runtime, const Row
     SeedPass nearest;
     nearest.clusters = count_of(summary.clusters);
     nearest.model = summary.paper;
+    nearest.whole_units = table.id(kPanelUnit);
     LocalSource(table, runtime).sum(nearest, summary.scaling);
   }
   for_each_task(table, summary.scaling, runtime, [&](Blocks& blocks) {

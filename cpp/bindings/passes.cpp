@@ -10,8 +10,11 @@
 #include "influence/pass.hpp"
 #include "membership/cluster_moments.hpp"
 #include "membership/dosing.hpp"
+#include "membership/unit_counts.hpp"
 #include "mixture/moments.hpp"
 #include "mixture/scores.hpp"
+#include "panel/effects.hpp"
+#include "panel/likelihood.hpp"
 #include "paper/passes.hpp"
 
 namespace cldrf::bindings {
@@ -21,6 +24,9 @@ namespace {
 void for_each_pass(const auto& visit) {
   visit.template operator()<MomentPass>("moments");
   visit.template operator()<ScorePass>("scores");
+  visit.template operator()<panel::UnitLikelihoodPass>("unit_likelihood");
+  visit.template operator()<panel::UnitEffectPass>("unit_effects");
+  visit.template operator()<UnitCountPass>("unit_counts");
   visit.template operator()<SeedPass>("seed");
   visit.template operator()<ReassignPass>("reassign");
   visit.template operator()<RegressPass>("regress");

@@ -67,6 +67,7 @@ Clustering search_and_polish(const Study& study, const Recording& recording, con
 }
 
 Clustering mixture_clusters(const Study& study, const Options& options) {
+  if (study.sample.table.id(kPanelUnit)) return Registered<Clusterer>::all().at("units")(study, options);
   const Recording recording = study.recording ? *study.recording : recording_of(study.sample);
   const Subsample free = without_point_masses(study.sample, recording);
   Indices allowed = options.start > 0 ? Indices{options.start} : options.allowed;

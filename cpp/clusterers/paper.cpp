@@ -16,6 +16,7 @@ Clustering paper_clusters(const Study& study, const Options& options) {
   if (study.sampled() && !limits.tol) limits.tol = kPaperToleranceAtScale;
   SeedPass start;
   start.clusters = options.start;
+  start.whole_units = study.sample.table.id(kPanelUnit);
   if (options.start == 0) {
     const PaperChoice choice = search_paper(study.sample, terms, options.allowed, limits, options.seed, options.family);
     start.model = study.sampled() ? choice.best : choice.start;

@@ -67,7 +67,7 @@ class Tally {
     if (few_units_) few_units_->load(c, equations_[c], values, share);
     const Strip inflation = few_units_ ? ones() : hc2_factor(weight * equations_[c].leverage(), kMostLeverage);
     add_dose_slopes(c, weight * block_[kShare]);
-    if (memberships_.step && !sure) add_mixture_slopes(c);
+    if (pass_.assignment.estimated() && !sure) add_mixture_slopes(c);
     if (!rivals_.empty()) add_profile_bounds(c, share);
     const Layout layout(pass_.estimates[c]);
     for (Strip& value : values) value *= weight;
@@ -124,7 +124,7 @@ Sums InfluencePass::sum(Blocks& blocks) const {
   Tally tally(*this, block, blocks.table());
   while (reads_twice() && blocks.next()) tally.note(block);
   blocks.rewind();
-  const Indices every_part = up_to(count_of(estimates) + assignment.mixture.has_value());
+  const Indices every_part = up_to(count_of(estimates) + assignment.estimated());
   Indices slots = up_to(count_of(block.strips));
   std::erase_if(slots, [](Index slot) { return slot == kShare || slot == kExpected || slot == kGps; });
 

@@ -5,15 +5,6 @@
 #include "mixture/scores.hpp"
 
 namespace cldrf {
-namespace {
-
-void expand_scores(const Posterior& step, const Strips& shares, Strips& out) {
-  ScoreFactors factors(step);
-  factors.update(shares);
-  factors.expand(out);
-}
-
-}  // namespace
 
 Assignment by_labels(Index count, Index slot) { return {up_to(count), slot}; }
 
@@ -24,11 +15,13 @@ Memberships::Memberships(const Assignment& assignment, const Block& block)
         "This fit took its memberships from an earlier fit, and cannot place rows itself. Use the earlier fit.");
   }
   if (assignment.mixture) step.emplace(*assignment.mixture, block);
+  if (assignment.units) placing_.emplace(*assignment.units, block);
 }
 
 const Strips& Memberships::update(bool with_scores) {
   if (step) with_scores || !assignment_.point_masses.log_odds.empty() ? step->update() : step->update_posteriors();
-  for (Index k = 0; k < count_of(parts); ++k) {
+  if (placing_) parts = placing_->update();
+  for (Index k = 0; !placing_ && k < count_of(parts); ++k) {
     if (step) {
       parts[k] = step->components[k].posterior;
     } else if (assignment_.known) {
@@ -56,15 +49,23 @@ Strips Memberships::with_log_odds(Index mass, const LogOdds& log_odds) const {
 
 void Memberships::scores(Strips& out) const {
   Strips shares = parts;
-  for (Strip& share : shares) share *= step->weight;
-  expand_scores(*step, shares, out);
+  const Strip weight = placing_ ? placing_->weight() : step->weight;
+  for (Strip& share : shares) share *= weight;
+  expand(shares, out);
 }
 
 void Memberships::slopes(Index cluster, Strips& out) const {
   Strips changes = parts;
   for (Index k = 0; k < count_of(changes); ++k)
     changes[k] *= (assignment_.cluster_of[k] == cluster ? 1.0 : 0.0) - clusters_[cluster];
-  expand_scores(*step, changes, out);
+  expand(changes, out);
+}
+
+void Memberships::expand(const Strips& shares, Strips& out) const {
+  if (placing_) return placing_->scores(shares, out);
+  ScoreFactors factors(*step);
+  factors.update(shares);
+  factors.expand(out);
 }
 
 void Memberships::merge(const Strips& shares, Strips& clusters) const {

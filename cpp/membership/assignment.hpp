@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mixture/point_masses.hpp"
+#include "panel/placing.hpp"
 #include "rows/batch.hpp"
 
 namespace cldrf {
@@ -8,7 +9,8 @@ namespace cldrf {
 // A row with no more than this is not in the cluster at all.
 inline constexpr double kLeastMembership = 1e-9;
 
-// The rule that gives each row's memberships: by a mixture, by known memberships, or else by the labels in one slot.
+// The rule that gives each row's memberships: by a mixture of rows or of units, by known memberships, or else by the
+// labels in one slot.
 struct Assignment {
   Indices cluster_of{0};  // the cluster of each component, known membership or label
   Index slot = kNoSlot;   // with none, all rows are in one cluster
@@ -16,10 +18,12 @@ struct Assignment {
   std::optional<Mixture> mixture;
   PointMasses point_masses;
   Matrix information;  // for the mixture's parameters
-  CLDRF_FIELDS(cluster_of, slot, known, mixture, point_masses, information)
+  std::optional<panel::UnitMixture> units;
+  CLDRF_FIELDS(cluster_of, slot, known, mixture, point_masses, information, units)
 
   Index clusters() const { return std::ranges::max(cluster_of) + 1; }
-  bool hard() const { return !mixture && !known; }
+  bool estimated() const { return mixture || units; }
+  bool hard() const { return !estimated() && !known; }
 };
 
 // One cluster for each label in a slot.
@@ -45,9 +49,11 @@ class Memberships {
 
  private:
   void merge(const Strips& shares, Strips& clusters) const;
+  void expand(const Strips& shares, Strips& out) const;
 
   const Assignment& assignment_;
   const Block& block_;
+  std::optional<panel::Placing> placing_;
   Strips clusters_;
 };
 

@@ -22,7 +22,8 @@ struct ClusterSize {
   double effective = 0;  // rows, given unequal weights
   double mean_outcome = 0;
   double certainty = 0;  // a member's average membership
-  CLDRF_FIELDS(rows, weight, effective, mean_outcome, certainty)
+  double units = 0;      // the sum of the panel units' memberships
+  CLDRF_FIELDS(rows, weight, effective, mean_outcome, certainty, units)
 };
 
 struct ClusterMoments {

@@ -50,6 +50,7 @@ PaperFit run_paper(const Rows& rows, const SeedPass& start, const Terms& terms, 
   for (Index last = fit.feasible ? limits.max_iter : 0; fit.run.iterations < last;) {
     ReassignPass reassign;
     reassign.model = fit.model;
+    reassign.whole_units = start.whole_units;
     Sums changes = rows.sum(reassign);
     const double moved = changes.back()(0), before = fit.run.objective;
     changes.pop_back();

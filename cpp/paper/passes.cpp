@@ -2,6 +2,7 @@
 
 #include "algebra/lanes.hpp"
 #include "paper/own_density.hpp"
+#include "paper/units.hpp"
 #include "rows/batch.hpp"
 
 namespace cldrf {
@@ -29,6 +30,12 @@ class Nearest {
     });
   }
 
+  // One cluster's squared misses, with the block's present GPS.
+  void misses(Index k, Strip& out) {
+    combine(design_.build(), &to_miss_(0, k), out);
+    out *= out;
+  }
+
  private:
   Block& block_;
   Design design_;
@@ -40,7 +47,7 @@ void store_labels(Blocks& blocks) {
   std::uint8_t labels[kBlockRows];
   const Strip& from = blocks.block()[kLabel];
   for (Index row = 0; row < kBlockRows; ++row) labels[row] = static_cast<std::uint8_t>(static_cast<int>(from[row]));
-  std::copy_n(labels, blocks.block().rows, blocks.state());
+  blocks.store_state(labels);
 }
 
 // Adds each row to the Gram matrix of its cluster in `slot`, and takes it from that of its cluster in `left`.
@@ -69,8 +76,22 @@ Sums SeedPass::sum(Blocks& blocks) const {
   Sums sums = zero_grams(clusters, block.covariates + 2);
   std::optional<Nearest> nearest;
   if (model) nearest.emplace(*model, block);
+  std::optional<UnitChoices> units;
+  if (whole_units) {
+    units.emplace(blocks, clusters, [&](Strips& costs) {
+      for (Index k = 0; k < clusters; ++k) {
+        if (model) {
+          apply(model->doses[k], block);
+          nearest->misses(k, costs[k]);
+        } else {
+          costs[k] = (block[kLabel] != static_cast<double>(k)).cast<double>();
+        }
+      }
+    });
+  }
   while (blocks.next()) {
-    for (Index k = 0; model && k < clusters; ++k) {
+    if (units) units->label(block);
+    for (Index k = 0; model && !units && k < clusters; ++k) {
       apply(model->doses[k], block);
       nearest->consider(k, k + 1);
     }
@@ -94,11 +115,19 @@ Sums ReassignPass::sum(Blocks& blocks) const {
   Strip moved;
   OwnDensity gps(model.doses, block);
   blocks.skip_labels();
-  for (Nearest nearest(model, block); blocks.next();) {
+  Nearest nearest(model, block);
+  std::optional<UnitChoices> units;
+  if (whole_units) {
+    units.emplace(blocks, clusters, [&](Strips& costs) {
+      gps.apply();
+      for (Index k = 0; k < clusters; ++k) nearest.misses(k, costs[k]);
+    });
+  }
+  while (blocks.next()) {
     blocks.prefetch(0, 3);
-    gps.apply();
+    if (!units) gps.apply();
     blocks.prefetch(1, 3);
-    nearest.consider(0, clusters);
+    units ? units->label(block) : nearest.consider(0, clusters);
     blocks.prefetch(2, 3);
     const Lanes *to = lanes_of(block[kLabel]), *from = lanes_of(block[kState]);
     for_each_lanes([&](Index i) { lanes_of(moved)[i] = to[i] != from[i] ? all_lanes(1) : Lanes{}; });

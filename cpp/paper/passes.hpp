@@ -18,18 +18,22 @@ struct PaperModel {
 struct SeedPass final : Pass {
   Index clusters = 1;
   std::optional<PaperModel> model;
-  CLDRF_FIELDS(clusters, model)
+  bool whole_units = false;  // a panel unit goes where its rows fit best together, or where most are labelled
+  CLDRF_FIELDS(clusters, model, whole_units)
 
   Sums sum(Blocks& blocks) const override;
+  bool by_unit() const override { return whole_units; }
 };
 
 // Moves each row to the cluster that fits it best with the GPS from its current one.
 // Returns the changes in those Gram matrices, then the number of rows moved.
 struct ReassignPass final : Pass {
   PaperModel model;
-  CLDRF_FIELDS(model)
+  bool whole_units = false;
+  CLDRF_FIELDS(model, whole_units)
 
   Sums sum(Blocks& blocks) const override;
+  bool by_unit() const override { return whole_units; }
 };
 
 // Returns each cluster's Gram matrix of the terms and the outcome, with the GPS from the model.

@@ -1,6 +1,6 @@
 #include "paper/search.hpp"
 
-#include "rows/labels.hpp"
+#include "paper/units.hpp"
 
 namespace cldrf {
 namespace {
@@ -14,6 +14,7 @@ struct Attempt {
 };
 
 Labels first_partition(const Subsample& sample, Index clusters, Index start, Random random) {
+  if (sample.table.id(kPanelUnit)) return unit_partition(sample, clusters, start, random);
   if (start == 0) return by_rank(sample.column(kOutcome), clusters);
   // Where clusters lie apart in the covariates, those are the better guide.
   const Index covariates = count_of(sample.scaling.covariates);
@@ -29,6 +30,7 @@ Attempt attempt(const Subsample& sample, const Terms& terms, Index clusters, con
   LocalSource source(table, sample.runtime);
   SeedPass start;
   start.clusters = clusters;
+  start.whole_units = table.id(kPanelUnit);
   const PaperFit first = run_paper({source, sample.scaling}, start, terms, {0}, family);
   if (!first.feasible) return {{}, first};
   start.model = first.model;

@@ -15,7 +15,10 @@ struct Picked {
 }  // namespace
 
 Batch::Batch(const Block& like, Indices slots, Consumer consumer)
-    : packed_{.covariates = like.covariates, .strips = zero_strips(count_of(like.strips)), .ids = like.ids},
+    : packed_{.covariates = like.covariates,
+              .strips = zero_strips(count_of(like.strips)),
+              .ids = like.ids,
+              .reader = like.reader},
       slots_(std::move(slots)),
       consumer_(std::move(consumer)) {}
 

@@ -26,7 +26,7 @@ Blocks::Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Ind
   block_.covariates = count_of(scaling.covariates);
   block_.strips = zero_strips(kCovariates + block_.covariates + count_of(table.memberships) + count_of(table.ids));
   block_.ids = count_of(table.ids);
-
+  block_.reader = this;
   block_.weighted = table.weights != nullptr;
 }
 
@@ -86,6 +86,11 @@ void Blocks::prefetch(Index part, Index parts) {
   };
   for (const double* values : {table_.outcome.values, table_.dose.values, table_.weights}) ask(values);
   for (const Variable& covariate : table_.covariates) ask(covariate.values);
+}
+
+void Blocks::store_state(const std::uint8_t* values) const {
+  if (!order_) return void(std::copy_n(values, block_.rows, table_.state + row_));
+  for (Index i = 0; i < block_.rows; ++i) table_.state[order_[row_ + i]] = values[i];
 }
 
 bool Blocks::next() {

@@ -21,6 +21,8 @@ enum Slot : Index {
   kCovariates
 };
 
+class Blocks;
+
 // Standardised rows. Those past `rows` hold finite values and no weight.
 struct Block {
   Index rows = 0;
@@ -29,6 +31,7 @@ struct Block {
   Strips strips;
   bool weighted = true;  // if not, each weight is one or zero
   Index ids = 0;
+  const Blocks* reader = nullptr;
 
   Strip& operator[](Index slot) { return strips[slot]; }
   const Strip& operator[](Index slot) const { return strips[slot]; }
@@ -39,7 +42,7 @@ struct Block {
 // Reads a range of a table's rows, a block at a time.
 class Blocks {
  public:
-  // With `order`, the range is of that list of rows, and the blocks are only to be read.
+  // With `order`, the range is of that list of rows, and store() is not to be used.
   Blocks(const Table& table, const Scaling& scaling, Runtime& runtime, Index begin, Index end,
          const Index* order = nullptr);
 
@@ -61,8 +64,11 @@ class Blocks {
 
   Block& block() { return block_; }
   const Table& table() const { return table_; }
+  const Scaling& scaling() const { return scaling_; }
   Index row() const { return row_; }  // of the block's first, in the table
-  std::uint8_t* state() const { return table_.state + row_; }
+  Index count() const { return end_ - begin_; }
+
+  void store_state(const std::uint8_t* values) const;
 
  private:
   template <class T>

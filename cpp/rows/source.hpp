@@ -6,7 +6,8 @@
 
 namespace cldrf {
 
-// What a pass returns. The sums of two sets of rows add to the sums of both. An empty matrix stands for zeros.
+// What a pass returns. The sums of two sets of rows add to the sums of both. An empty matrix stands for zeros, and so
+// do the columns that one lacks.
 using Sums = std::vector<Matrix>;
 
 void add(Sums& total, Sums part);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/lists.hpp"
+#include "base/memo.hpp"
 
 namespace cldrf {
 
@@ -38,6 +39,7 @@ struct Table {
   Index first = 0;                         // the first row's position in the whole data set
   std::vector<const std::int32_t*> ids;    // empty if there is none
   std::vector<std::shared_ptr<void>> owned;
+  Memo memo;  // of the panel units' sums
 
   const std::int32_t* id(Index which) const { return which < count_of(ids) ? ids[which] : nullptr; }
   bool has_fixed_effects() const { return id(kNestedEffect) || id(kCrossedEffects); }

@@ -50,7 +50,10 @@ def read_grouped(data: Any, *, groups: Any, **roles: Any) -> tuple[Sample, Earli
     if model.groups:
         schema = replace(sample.schema, groups=model.schema.groups, group_names=tuple(model.groups))
         sample = replace(sample, schema=schema)
-    reusable = model.summary.assignment.mixture and model.n_rows == sample.n_rows and _same(sample, handle.arrays)
+    assignment = model.summary.assignment
+    reusable = assignment.estimated and model.n_rows == sample.n_rows and _same(sample, handle.arrays)
+    if assignment.units:
+        reusable = reusable and sample.ids.places_like(handle.arrays.ids)
     mixture = model.summary if reusable else None
     return sample, Earlier(np.array(_kept(groups.membership, sample.kept).T, order="C"), mixture)
 

@@ -103,6 +103,13 @@ class Fit:
         """Each row's generalised propensity score in its own cluster. A row that was set aside has NaN."""
         return cast(Floats, self._rows().gps(self._model))
 
+    def units(self, *, data: Any = None) -> pd.DataFrame:
+        """Each `unit`, with its number of `rows`, its likeliest `cluster` and its membership of each."""
+        if not self._model.schema.unit:
+            raise InputError("This fit has no units. Give unit= to cldrf.fit, or use labels.")
+        fit = self._with_rows(data)
+        return self._in_memory("units", data).unit_table(fit._model)
+
     def curves(self, doses: ArrayLike | None = None, level: float = 0.95) -> pd.DataFrame:
         """Each cluster's mean outcome were all its rows given each dose.
 
@@ -142,7 +149,9 @@ class Fit:
         """Repeat the whole procedure on resamples: of whole units with `correlated_within`, within any `strata`."""
         draws = whole_number("draws", draws, 2, _MOST_DRAWS)
         handle = self._in_memory("bootstrap", data)
-        return resampling.bootstrap(self._model, handle, self._model.grid(doses), draws, level, seed_of(seed))
+        return resampling.bootstrap(
+            self._model.for_other_rows, handle, self._model.grid(doses), draws, level, seed_of(seed)
+        )
 
     def balance(self, *, data: Any = None) -> pd.DataFrame:
         """Each covariate's correlation with the dose in each cluster, `before` and `after` weighting by the GPS.
@@ -180,12 +189,13 @@ class Fit:
         """Draw "curves", "slopes", "selection", "balance", "overlap", "membership", "profiles" or "map".
 
         Curves and slopes take `level`, and `baselines`: other results to overlay, by name. The map takes `boundaries`
-        (a GeoDataFrame or a file), `regions` (each row's) and `key` (the boundaries' column of those names).
+        (a GeoDataFrame or a file), `regions` (each row's, by default its `unit`) and `key` (the boundaries' column of
+        those names).
         """
         from cldrf.figures.kinds import plot
 
         if kind == "map":
-            self._refuse_partitions("A map", data)
+            options = self._on_map(options, data)
         return plot(self._subject(data), kind, ax, options)
 
     def report(self, path: str | os.PathLike[str], *, data: Any = None, baselines: Any = None, **on_map: Any) -> None:
@@ -197,7 +207,7 @@ class Fit:
         from cldrf.report import write_report
 
         if on_map:
-            self._refuse_partitions("A map", data)
+            on_map = self._on_map(on_map, data)
         write_report(self._subject(data), path, baselines, on_map)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -226,7 +236,7 @@ class Fit:
         return diagnostics.balance_sums(self._model, self._rows())
 
     def _sums(self, data: Any) -> list[BalanceSums]:
-        return self._own_sums if data is None else diagnostics.balance_sums(self._model, self._rows(data))
+        return self._with_rows(data)._own_sums
 
     def _subject(self, data: Any) -> Subject:
         from cldrf.figures.kinds import Subject
@@ -236,7 +246,15 @@ class Fit:
         return Subject(curves, fit._handle is not None, fit.balance, lambda: fit._own_sums, lambda: fit.membership)
 
     def _with_rows(self, data: Any) -> Fit:
-        return self if data is None else Fit(self._curves, self._rows(data))
+        if data is None:
+            return self
+        return Fit(self._model.for_other_rows, self._rows(data))
+
+    def _on_map(self, options: dict[str, Any], data: Any) -> dict[str, Any]:
+        self._refuse_partitions("A map", data)
+        if options.get("regions") is not None or not self._curves.schema.unit:
+            return options
+        return options | {"regions": self._in_memory("A map", data).unit_of_each_row()}
 
     def _refuse_partitions(self, work: str, data: Any) -> None:
         if is_partitioned(data) or (data is None and not isinstance(self._handle, Handle | None)):

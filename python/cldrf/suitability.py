@@ -2,6 +2,7 @@
 
 from cldrf.data import Sample, has_two_values
 from cldrf.data.checks import is_constant
+from cldrf.data.ids import lies_within
 from cldrf.dose_models import FAMILIES
 from cldrf.errors import InputError
 from cldrf.links import check_range
@@ -12,6 +13,7 @@ def check_fit(settings: Settings, sample: Sample) -> None:
     _check_choices(settings)
     check_columns(sample, searches=not settings.groups and settings.allowed != [1])
     check_range(settings, sample)
+    _check_units(settings, sample)
     FAMILIES[settings.family].check_data(sample.dose, sample.schema.dose)
 
 
@@ -21,6 +23,19 @@ def _check_choices(settings: Settings) -> None:
     for name, count in (("groups", len(settings.groups)), ("start", settings.start)):
         if count and settings.allowed and count not in settings.allowed:
             raise InputError(f"{name} has {count} labels, which clusters does not allow. Leave clusters out.")
+
+
+def _check_units(settings: Settings, sample: Sample) -> None:
+    schema, units = sample.schema, sample.ids.panel_units
+    if units is None:
+        return
+    if sample.groups is not None and not lies_within(units, sample.groups):
+        raise InputError(
+            f"A unit of {schema.unit!r} has rows in several groups of {schema.groups!r}, and unit keeps it in one. "
+            "Use correlated_within instead."
+        )
+    if settings.clusterer == "paper" and schema.fixed_effects and settings.allowed != [1]:
+        raise InputError('method="paper" parts units by their levels too, which fixed_effects absorb. Leave one out.')
 
 
 def check_columns(sample: Sample, searches: bool) -> None:

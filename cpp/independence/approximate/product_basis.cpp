@@ -1,6 +1,6 @@
 #include "independence/approximate/product_basis.hpp"
 
-#include "independence/conjugate_gradients.hpp"
+#include "algebra/conjugate_gradients.hpp"
 
 namespace cldrf::independence {
 namespace {

@@ -1,7 +1,7 @@
 // Block principal pivoting: solve for the free points, then exchange those on the wrong side of their bound.
 #include "independence/exact/solver.hpp"
 
-#include "independence/conjugate_gradients.hpp"
+#include "algebra/conjugate_gradients.hpp"
 #include "independence/exact/preconditioner.hpp"
 #include "independence/where.hpp"
 

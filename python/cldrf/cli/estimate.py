@@ -24,7 +24,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     on_map = parser.add_argument_group("a map in the report")
     on_map.add_argument("--boundaries", metavar="FILE", help="GeoJSON, a GeoPackage or a shapefile")
-    on_map.add_argument("--regions", metavar="COLUMN", help="each row's region; default: a shape for each row")
+    on_map.add_argument(
+        "--regions", metavar="COLUMN", help="each row's region; default: its unit, or a shape for each row"
+    )
     on_map.add_argument("--key", metavar="COLUMN", help="the boundaries' column of those names; default: found")
 
 

@@ -58,5 +58,6 @@ def _row_writer(fit: Fit) -> dict[str, Callable[[Path], None]]:
         return {"weights.csv": partial(write_csv, weights)}
     handle: Any = fit._rows()
     if isinstance(handle, Handle):
-        return {"labels.csv": lambda path: write_csv(label_table(fit.labels, fit.membership), path)}
+        units = {"units.csv": lambda path: write_csv(fit.units(), path)} if fit._model.schema.unit else {}
+        return {"labels.csv": lambda path: write_csv(label_table(fit.labels, fit.membership), path), **units}
     return {_PARTITIONED_LABELS: lambda path: handle.write_labels(fit._model, path)}

@@ -47,7 +47,8 @@ def without_singletons(ids: Mapping[str, Labels], kept: Mask | None) -> Mask | N
 
 def coded_ids(ids: Mapping[str, Labels], kept: Mask | None) -> tuple[Codes | None, Ids]:
     """The units within which rows are correlated, and the other IDs."""
-    codes = {role: column.take(kept).codes for role, column in ids.items()}
+    taken = {role: column.take(kept) for role, column in ids.items()}
+    codes = {role: column.codes for role, column in taken.items()}
     units, second, strata, unit = map(codes.get, ("correlated_within", "also_correlated_within", "strata", "unit"))
     if second is not None and units is not None:
         units, second = _two_ways(units, second)
@@ -68,7 +69,8 @@ def coded_ids(ids: Mapping[str, Labels], kept: Mask | None) -> tuple[Codes | Non
     effects = sorted((codes[role] for role in codes if is_effect(role)), key=lambda each: -each.max(initial=0))
     finest = units if unit is None else unit
     nested = next((each for each in effects if finest is None or lies_within(each, finest)), None)
-    return units, Ids(second, strata, unit, nested, _numbered_on([each for each in effects if each is not nested]))
+    crossed = _numbered_on([each for each in effects if each is not nested])
+    return units, Ids(second, strata, unit, nested, crossed, () if unit is None else taken["unit"].levels)
 
 
 def _two_ways(first: Codes, second: Codes) -> tuple[Codes, Codes | None]:

@@ -6,16 +6,23 @@ from typing import Any
 import numpy as np
 
 from cldrf.data.field import Field
+from cldrf.data.ids import coded_ids
+from cldrf.data.labels import Labels, read_labels
 from cldrf.data.names import matches
 from cldrf.data.numbers import read_numbers
 from cldrf.data.opening import open_table
 from cldrf.data.read import reread_sample
 from cldrf.data.roles import gather
 from cldrf.data.sample import Rows
-from cldrf.data.schema import Schema
+from cldrf.data.schema import Schema, is_effect
 from cldrf.errors import InputError
 
-OPTIONAL = ("outcome", "dose")
+_NUMBERS = ("outcome", "dose")
+
+
+def optional_roles(schema: Schema) -> list[str]:
+    """The unit places its rows together, once the fixed effects are taken off."""
+    return [*_NUMBERS, *(role for role in schema.roles if schema.unit and (role == "unit" or is_effect(role)))]
 
 
 def read_new_rows(data: Any, schema: Schema, **file_options: Any) -> Rows:
@@ -24,7 +31,7 @@ def read_new_rows(data: Any, schema: Schema, **file_options: Any) -> Rows:
     if schema.variables or has_groups:
         roles = tuple(role for role in schema.array_roles if role == "groups")
         required = replace(schema.without_ids, outcome="", dose="", weights=None, array_roles=roles)
-        return with_optional(reread_sample(data, required, **file_options), optional)
+        return with_optional(replace(reread_sample(data, required, **file_options), schema=schema), optional)
     if not optional:
         raise InputError(f"The new rows have none of the fit's columns. Give at least {schema.roles['dose']!r}.")
     return with_optional(bare_rows(schema, len(next(iter(optional.values())).cells)), optional)
@@ -39,9 +46,25 @@ def with_optional(rows: Rows, fields: dict[str, Field]) -> Rows:
     fields = {role: field for role, field in fields.items() if role != "outcome" or not rows.schema.outcome_levels}
     outcome, dose = (
         read_numbers(fields[role]).take(rows.kept) if role in fields else np.full(rows.n_rows, np.nan)
-        for role in OPTIONAL
+        for role in _NUMBERS
     )
-    return replace(rows, outcome=outcome, dose=dose)
+    rows = replace(rows, outcome=outcome, dose=dose)
+    return _in_units(rows, fields) if rows.schema.unit else rows
+
+
+def _in_units(rows: Rows, fields: dict[str, Field]) -> Rows:
+    """A row without a unit is one by itself. The outcome of a row that lacks a fixed effect places nothing."""
+    assert rows.outcome is not None
+    ids, outcome = {}, rows.outcome
+    for role in optional_roles(rows.schema)[len(_NUMBERS) :]:
+        codes = read_labels(fields[role]).codes if role in fields else np.full(rows.n_input, -1, np.int32)
+        codes = codes if rows.kept is None else codes[rows.kept]
+        if is_effect(role):
+            outcome = np.where(codes < 0, np.nan, outcome)
+        codes = np.where(codes < 0, codes.max(initial=-1) + np.cumsum(codes < 0, dtype=np.int32), codes)
+        ids[role] = Labels(role, codes, list(range(codes.max(initial=-1) + 1)))
+    units, coded = coded_ids(ids, None)
+    return replace(rows, outcome=outcome, units=units, ids=coded)
 
 
 def _optional_fields(
@@ -49,8 +72,10 @@ def _optional_fields(
 ) -> tuple[dict[str, Field], bool]:
     if isinstance(data, np.ndarray | list):
         return {}, False
-    names = {role: name for role, name in schema.roles.items() if role in (*OPTIONAL, "groups")}
+    names = {role: name for role, name in schema.roles.items() if role in (*optional_roles(schema), "groups")}
     table = open_table(data, [*names.values(), *(variable.name for variable in schema.variables)], encoding, sheet)
     present = {role: name for role, name in names.items() if matches(name, table.names)}
     has_groups = present.pop("groups", None) is not None
-    return gather(table, present, [], [])[0] if present else {}, has_groups
+    return gather(table, present, [], [present[role] for role in present if role not in _NUMBERS])[
+        0
+    ] if present else {}, has_groups

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cldrf.data.schema import Schema
+from cldrf.data.schema import Level, Schema
 
 type Floats = NDArray[np.float64]
 type Codes = NDArray[np.int32]
@@ -41,6 +41,7 @@ class Ids:
     panel_units: Codes | None = None
     nested_effect: Codes | None = None
     crossed_effects: tuple[Codes, ...] = ()
+    unit_names: Sequence[Level] = ()  # of the panel units, by code
 
     @property
     def columns(self) -> list[Codes | None]:
@@ -49,7 +50,13 @@ class Ids:
 
     def take(self, rows: Mask) -> Ids:
         taken: list[Any] = [None if column is None else column[rows] for column in self.columns]
-        return Ids(*taken[:4], crossed_effects=tuple(taken[4:]))  # type: ignore[misc]
+        return Ids(*taken[:4], crossed_effects=tuple(taken[4:]), unit_names=self.unit_names)  # type: ignore[misc]
+
+    def places_like(self, other: Ids) -> bool:
+        """Whether both have the same panel units and fixed effects."""
+        mine: list[Any] = self.columns[2:]
+        theirs: list[Any] = other.columns[2:]
+        return len(mine) == len(theirs) and all(map(np.array_equal, mine, theirs, strict=True))
 
 
 @dataclass(frozen=True)

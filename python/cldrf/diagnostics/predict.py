@@ -19,6 +19,8 @@ from cldrf.result.tables import membership_columns
 if TYPE_CHECKING:
     import pandas as pd
 
+_LEAST_UNITS = 20
+
 
 def prediction_table(model: Model, data: Any, grid: Floats | None) -> pd.DataFrame:
     rows = read_new_rows(data, model.schema, **model.file_options(data))
@@ -35,6 +37,7 @@ def no_doses(model: Model) -> InputError:
 def predictions(model: Model, rows: Rows, grid: Floats | None, threads: int) -> pd.DataFrame:
     import pandas as pd
 
+    model = model.for_other_rows
     handle = Handle(arrays := Arrays.of(rows), rows.kept, threads)
     assert arrays.dose is not None
     model.dose_model.check_range(_filled(arrays.dose, 1), f"the new rows' {model.schema.dose!r}")
@@ -68,12 +71,17 @@ def predictions(model: Model, rows: Rows, grid: Floats | None, threads: int) -> 
 def _memberships(model: Model, arrays: Arrays, threads: int) -> Floats:
     """Clusters × rows: the posterior where a row has all that places it, and else the prior."""
     assert arrays.outcome is not None and arrays.dose is not None
+    if model.summary.assignment.units:
+        _require_enough_units(model, arrays)
+        return Handle(arrays, None, threads).membership(model).T
     if model.groups:
         complete = np.full(arrays.rows, arrays.labels is not None)
     else:
         complete = ~(np.isnan(arrays.outcome) | np.isnan(arrays.dose))
     outcome, dose = _filled(arrays.outcome, model.outcome.centre), _filled(arrays.dose, model.dose.centre)
     filled = Handle(replace(arrays, outcome=outcome, dose=dose), None, threads)
+    if model.summary.paper and (units := arrays.ids.panel_units) is not None:
+        complete, filled = np.bincount(units, complete)[units] > 0, Handle(arrays, None, threads)
     if complete.all():
         return filled.membership(model).T
     memberships = np.empty((len(model.clusters), arrays.rows))
@@ -81,6 +89,18 @@ def _memberships(model: Model, arrays: Arrays, threads: int) -> Floats:
     if complete.any():
         np.copyto(memberships, filled.membership(model).T, where=complete)
     return memberships
+
+
+def _require_enough_units(model: Model, arrays: Arrays) -> None:
+    """A fit keeps no level of a fixed effect. Found from a few units, the crossed ones would take up their slopes."""
+    assert model.summary.assignment.units and arrays.ids.panel_units is not None and arrays.outcome is not None
+    crossed = len(model.schema.fixed_effects) > model.summary.assignment.units.design.within
+    units, least = len(np.unique(arrays.ids.panel_units[~np.isnan(arrays.outcome)])), min(_LEAST_UNITS, model.n_units)
+    if crossed and 0 < units < least:
+        raise InputError(
+            f"Placing units by their outcomes needs the fixed_effects, and so at least {least} units, not {units}. "
+            "Add the rows of the fit, or leave the outcome out."
+        )
 
 
 def _filled(values: Floats, filling: float) -> Floats:

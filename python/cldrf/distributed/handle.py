@@ -40,7 +40,8 @@ class LazyHandle:
         roles.pop("correlated_within", None)  # Only the intervals used it.
         with progress() as show:
             scanned = scan(frame, reader_for(frame, roles, model.schema), model.settings.trim, Runner(show))
-        nearest = ("seed", {"clusters": len(model.clusters), "model": summary.paper}, summary.scaling)
+        seed = {"clusters": len(model.clusters), "model": summary.paper, "whole_units": bool(model.schema.unit)}
+        nearest = ("seed", seed, summary.scaling)
         coder = Coder(scanned.reader, model.schema, (nearest,) if summary.paper else None)
         return cls(frame, scanned, coder, thread_count(None))
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cldrf.data.names import matches
-from cldrf.data.new_rows import OPTIONAL, bare_rows, with_optional
+from cldrf.data.new_rows import bare_rows, optional_roles, with_optional
 from cldrf.data.sample import Floats
 from cldrf.diagnostics.predict import no_doses, predictions
 from cldrf.distributed.frame import column_names, open_partitioned, reader_for
@@ -20,7 +20,11 @@ def lazy_predictions(model: Model, data: Any, grid: Floats | None) -> Any:
     """The frame's index stands in for the column `row`, which only a pass could count."""
     frame, names = open_partitioned(data), model.schema.roles
     present = column_names(frame)
-    roles = {role: name for role in (*OPTIONAL, "groups") if (name := names.get(role)) and matches(name, present)}
+    roles = {
+        role: name
+        for role in (*optional_roles(model.schema), "groups")
+        if (name := names.get(role)) and matches(name, present)
+    }
     if grid is None and "dose" not in roles:
         raise no_doses(model)
     reader = reader_for(frame, roles, model.schema)
@@ -28,10 +32,14 @@ def lazy_predictions(model: Model, data: Any, grid: Floats | None) -> Any:
 
 
 def _predict(reader: Reader, model: Model, grid: Floats | None, part: Any) -> pd.DataFrame:
-    required = replace(reader, roles={role: name for role, name in reader.roles.items() if role not in OPTIONAL})
+    required = replace(
+        reader, roles={role: name for role, name in reader.roles.items() if role not in optional_roles(model.schema)}
+    )
     has_required = required.roles or required.covariates
     rows = required.rows(part, model.schema) if has_required else bare_rows(model.schema, len(part))
-    optional = {role: reader.field(part, name) for role, name in reader.roles.items() if role in OPTIONAL}
+    optional = {
+        role: reader.field(part, name) for role, name in reader.roles.items() if role in optional_roles(model.schema)
+    }
     table = predictions(model, with_optional(rows, optional), grid, threads=1)
     if model.groups:  # One type, whether or not this partition has a row without a group.
         table["group"] = table["group"].astype(pd.Series(model.groups).convert_dtypes().dtype)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cldrf.data.sample import Floats
 from cldrf.records.columns import NO_SLOT, DoseModel, Standardisation, Term
+from cldrf.records.panel import UnitMixture
 
 type Tail = Literal["t1", "t3", "t7", "gaussian"]
 
@@ -79,6 +80,12 @@ class Assignment:
     mixture: Mixture | None = None
     point_masses: PointMasses = PointMasses()
     information: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    units: UnitMixture | None = None
+
+    @property
+    def estimated(self) -> bool:
+        """Whether a mixture gives the memberships, of rows or of units."""
+        return bool(self.mixture or self.units)
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,6 +52,7 @@ class ClusterSize:
     effective: float
     mean_outcome: float
     certainty: float
+    units: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,7 @@ def facts(curves: Curves) -> dict[str, Any]:
     )
     return shared | {
         "paper": bool(curves.summary.paper),
-        "mixture": bool(curves.summary.assignment.mixture),
+        "mixture": curves.summary.assignment.estimated,
         "chosen": len(curves.summary.selection) > 1,
         "with_covariates": regression,
         "terms": terms,

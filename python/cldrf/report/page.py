@@ -88,7 +88,7 @@ def _add_model(model: Model, subject: Subject, context: dict[str, Any], kinds: K
         checks |= {"overlap": overlap_table(model, sums), "profiles": profile_table(model, sums)}
         kinds |= {"overlap": {}} if "balance" in kinds else {}
         kinds |= {"profiles": {}} if model.n_clusters > 1 else {}
-        kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.mixture else {}
+        kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.estimated else {}
 
 
 def _image(subject: Subject, kind: str, options: dict[str, Any]) -> str:

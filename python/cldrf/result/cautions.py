@@ -62,7 +62,7 @@ def _method(model: Model) -> Iterator[str]:
             "The paper's method cannot choose one cluster, and finds clusters in noise too. Use test_clusters(). "
             "Its intervals take the clusters as known."
         )
-    if model.settings.groups_are_a_fit and not model.summary.assignment.mixture and not model.groups:
+    if model.settings.groups_are_a_fit and not model.summary.assignment.estimated and not model.groups:
         yield "The intervals take the earlier fit's memberships as known."
     if model.settings.estimator != "regression" and model.schema.columns:
         yield (
@@ -73,7 +73,7 @@ def _method(model: Model) -> Iterator[str]:
 
 def _separation(model: Model) -> Iterator[str]:
     count, tried = len(model.clusters), model.summary.selection
-    if not model.summary.assignment.mixture:
+    if not model.summary.assignment.estimated:
         return
     chosen = next(row for row in tried if row.clusters == count)
     if not chosen.distinct:

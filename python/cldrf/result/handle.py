@@ -15,6 +15,7 @@ from cldrf.errors import InputError
 from cldrf.options import thread_count
 from cldrf.result.curves import Curves
 from cldrf.result.model import Model
+from cldrf.result.tables import membership_columns
 
 type Show = Callable[[str], None] | None
 
@@ -79,6 +80,22 @@ class Handle:
         memberships = np.empty((len(model.clusters), self.arrays.rows))
         core.place_rows(model.summary, self.arrays, self.threads, memberships=memberships)
         return self.aligned(memberships.T, np.nan)
+
+    def unit_table(self, model: Model) -> Any:
+        """Each unit of `unit`, with its rows and its cluster."""
+        import pandas as pd
+
+        codes, first, rows = np.unique(np.asarray(self.arrays.ids.panel_units), return_index=True, return_counts=True)
+        membership = replace(self, kept=None).membership(model)[first]
+        names = [self.arrays.ids.unit_names[code] for code in codes]
+        return pd.DataFrame(
+            {"unit": names, "rows": rows, "cluster": membership.argmax(axis=1)} | membership_columns(membership)
+        )
+
+    def unit_of_each_row(self) -> Any:
+        """Its name, or None for a row that was set aside."""
+        ids = self.arrays.ids
+        return np.array([*ids.unit_names, None], object)[self.aligned(np.asarray(ids.panel_units), -1)]
 
     def gps(self, model: Model) -> Floats:
         gps = np.empty(self.arrays.rows)

@@ -1,7 +1,7 @@
 """The curves of an outcome model: all that such a fit knows without its rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -74,6 +74,20 @@ class Model(Curves):
     @property
     def cluster_weights(self) -> list[float]:
         return [cluster.size.weight for cluster in self.clusters]
+
+    @property
+    def n_units(self) -> int:
+        """Of `unit`."""
+        return round(sum(cluster.size.units for cluster in self.clusters))
+
+    @cached_property
+    def for_other_rows(self) -> Model:
+        """Without the crossed effects, which go by the codes of the fit's own rows. The core then finds them anew."""
+        assignment = self.summary.assignment
+        if not assignment.units:
+            return self
+        units = replace(assignment.units, design=replace(assignment.units.design, effects=np.empty(0)))
+        return replace(self, summary=replace(self.summary, assignment=replace(assignment, units=units)))
 
     @property
     def ending(self) -> str:

@@ -62,6 +62,7 @@ def basis(curves: Curves) -> str:
     names = [variable.name for variable in schema.variables] or list(schema.columns)
     parts = [
         f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
+        f"{curves.n_units:,} units of {schema.unit}" if schema.unit and isinstance(curves, Model) else "",
         f"the event is {schema.event!r}" if schema.event else "",
         f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
         f"adjusted {'linearly ' * (curves.settings.adjustment == 'linear')}for {some_of(names)}" if names else "",
@@ -78,11 +79,23 @@ def sampling(schema: Schema) -> list[str]:
 
 
 def cluster_rows(model: Model) -> list[list[str]]:
-    rows = [["cluster", "rows", "share", "mean outcome", "dose rises", "effect", "95% interval"]]
+    rows = [
+        [
+            "cluster",
+            *["units"] * bool(model.schema.unit),
+            "rows",
+            "share",
+            "mean outcome",
+            "dose rises",
+            "effect",
+            "95% interval",
+        ]
+    ]
     for c, (cluster, headline) in enumerate(zip(model.clusters, headline_effects(model), strict=True)):
         rows.append(
             [
                 row_name(model, c),
+                *[f"{cluster.size.units:,.0f}"] * bool(model.schema.unit),
                 f"{cluster.size.rows:,.0f}",
                 f"{headline.share:.0%}",
                 number(model.outcome.exactly(cluster.size.mean_outcome)),

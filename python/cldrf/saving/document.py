@@ -19,6 +19,7 @@ from cldrf.data import Schema, Variable
 from cldrf.data.sample import Floats
 from cldrf.options import File, Settings
 from cldrf.records.independence import LocalCurve
+from cldrf.records.panel import UnitDesign, UnitMixture
 from cldrf.result import Curves, Model
 from cldrf.result.model import Faults
 from cldrf.saving.codecs import (
@@ -222,6 +223,27 @@ LOG_ODDS = record(
 PROFILE_BOUNDS = record(
     records.ProfileBounds, point_mass=Part(WHOLE, "mass"), bounds=Part(list_of(LOG_ODDS), "extremes")
 )
+# The columns are one, the dose, the unit's mean dose and `terms`. A component's parameters are their coefficients,
+# those of their means in its log odds, the log deviations of the noise and of units' levels and slopes, the dose about
+# which the slopes turn, and the log of the degrees of freedom.
+UNIT_DESIGN = record(
+    UnitDesign,
+    {"effects": np.empty(0)},  # no level of a fixed effect is saved
+    terms=PRODUCTS,
+    within_units=Part(FLAG, "within"),
+    logarithm=nullable(LOGARITHM),
+    offset_terms=PRODUCTS,
+    offset_coefficients=Part(VECTOR, "offset"),
+    pilot_coefficients=Part(VECTOR, "pilot"),
+    pilot_variation=Part(VECTOR, "variation"),
+)
+UNIT_MIXTURE = record(
+    UnitMixture,
+    design=UNIT_DESIGN,
+    parameters=MATRIX,
+    shared_rows=Part(list_of(WHOLE), "shared"),
+    component_rows=Part(list_of(WHOLE), "own"),
+)
 ASSIGNMENT = record(
     records.Assignment,
     cluster_of_each_part=Part(list_of(WHOLE), "cluster_of"),
@@ -232,6 +254,7 @@ ASSIGNMENT = record(
     mixture=nullable(MIXTURE),
     point_masses=record(records.PointMasses, log_odds=list_of(LOG_ODDS), profile_bounds=list_of(PROFILE_BOUNDS)),
     information=MATRIX,
+    unit_mixture=Part(nullable(UNIT_MIXTURE), "units", absent=None),
 )
 PAPER_MODEL = record(
     records.PaperModel, terms=PRODUCTS, dose_models=Part(list_of(DOSE_MODEL), "doses"), coefficients=list_of(VECTOR)
@@ -261,6 +284,7 @@ SIZE = record(
     effective_rows=Part(NUMBER, "effective"),
     mean_outcome=NUMBER,
     mean_membership=Part(NUMBER, "certainty"),
+    units=Part(NUMBER, absent=0.0),
 )
 CLUSTER = record(
     records.Cluster,

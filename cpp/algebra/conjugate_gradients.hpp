@@ -2,7 +2,7 @@
 
 #include "base/types.hpp"
 
-namespace cldrf::independence {
+namespace cldrf {
 
 // Solves times(x) = residual until no entry of the residual exceeds `tolerance`.
 Vector conjugate_gradients(const auto& times, const auto& precondition, Vector residual, double tolerance) {
@@ -22,4 +22,4 @@ Vector conjugate_gradients(const auto& times, const auto& precondition, Vector r
   return x;
 }
 
-}  // namespace cldrf::independence
+}  // namespace cldrf

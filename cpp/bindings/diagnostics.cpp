@@ -39,10 +39,11 @@ void bind_diagnostics(py::module_& module) {
 
   module.def("balance_sums", [](const Summary& summary, const py::object& rows, int threads,
                                 std::optional<std::uint64_t> subsample_seed) {
+    const Table like = columns_like(rows);
     return call(threads, py::none(), [&](Runtime& runtime) {
       const auto source = source_of(rows, runtime);
-      if (!subsample_seed) return balance_sums({*source, summary.scaling}, summary);
-      return balance_sums(rows_of(draw_subsample(*source, *subsample_seed), summary.scaling, runtime), summary);
+      if (!subsample_seed) return balance_sums({*source, summary.scaling}, summary, like);
+      return balance_sums(rows_of(draw_subsample(*source, *subsample_seed), summary.scaling, runtime), summary, like);
     });
   });
   module.attr("SUBSAMPLE_ROWS") = kSubsampleRows;

@@ -1,5 +1,7 @@
 #include "bindings/passes.hpp"
 
+#include <pybind11/numpy.h>
+
 #include "bindings/bind.hpp"
 #include "bindings/call.hpp"
 #include "bindings/records.hpp"
@@ -36,6 +38,7 @@ void for_each_pass(const auto& visit) {
   visit.template operator()<AveragePass>("average");
   visit.template operator()<StratumPass>("strata");
   visit.template operator()<InfluencePass>("influence");
+  visit.template operator()<WithinDosePass>("within_doses");
   visit.template operator()<BalancePass>("balance_sums");
 }
 
@@ -63,6 +66,11 @@ void bind_passes(py::module_& module) {
   module.def("add_sums", [](Sums total, Sums part) {
     add(total, std::move(part));
     return total;
+  });
+
+  module.def("order_by_unit", [](const py::object& arrays) {
+    const Indices order = order_by_unit(view_of(arrays));
+    return py::array_t<Index>(count_of(order), order.data());
   });
 
   module.def("sum_pass", [](const std::string& name, const py::dict& fields, const py::object& arrays,

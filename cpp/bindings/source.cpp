@@ -10,23 +10,24 @@ namespace {
 
 namespace py = pybind11;
 
+// Each unit lies whole in one partition, so a pass by unit needs nothing more.
 class RemoteSource final : public Source {
  public:
-  explicit RemoteSource(py::handle remote) : remote_(remote), count_(remote.attr("rows").cast<Index>()) {}
+  RemoteSource(py::handle remote, bool in_units)
+      : remote_(remote), count_(remote.attr("rows").cast<Index>()), in_units_(in_units) {}
 
   Index count() const override { return count_; }
 
   Sums sum(const Pass& pass, const Scaling& scaling) override {
-    if (pass.by_unit()) throw std::logic_error("a unit's rows may lie in several partitions");
     const py::gil_scoped_acquire held;
     return remote_.attr("sum")(*described(pass), scaling).cast<Sums>();
   }
 
-  bool in_units() const override { return false; }
+  bool in_units() const override { return in_units_; }
 
   Table pick(const Indices& positions) override {
     const py::gil_scoped_acquire held;
-    const py::object picked = remote_.attr("pick")(positions);
+    const py::object picked = remote_.attr("pick")(positions, in_units_);
     const Table view = view_of(picked);
     return gather(view, up_to(view.rows));
   }
@@ -34,14 +35,18 @@ class RemoteSource final : public Source {
  private:
   py::handle remote_;
   Index count_;
+  bool in_units_;
 };
 
 }  // namespace
 
+Table columns_like(py::handle rows) { return view_of(py::getattr(rows, "no_rows", rows)); }
+
 std::unique_ptr<Source> source_of(py::handle rows, Runtime& runtime) {
   const py::gil_scoped_acquire held;
-  if (py::hasattr(rows, "pick")) return std::make_unique<RemoteSource>(rows);
-  return std::make_unique<LocalSource>(view_of(rows), runtime);
+  auto local = std::make_unique<LocalSource>(columns_like(rows), runtime);
+  if (py::hasattr(rows, "pick")) return std::make_unique<RemoteSource>(rows, local->in_units());
+  return local;
 }
 
 }  // namespace cldrf::bindings

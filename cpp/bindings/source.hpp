@@ -10,4 +10,7 @@ namespace cldrf::bindings {
 // It takes the GIL when it needs it.
 std::unique_ptr<Source> source_of(pybind11::handle rows, Runtime& runtime);
 
+// A view with the same columns as those rows. It has none of them if they are elsewhere.
+Table columns_like(pybind11::handle rows);
+
 }  // namespace cldrf::bindings

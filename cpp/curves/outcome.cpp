@@ -14,9 +14,9 @@ constexpr double kKnotReach = 2.6;      // deviations either side
 constexpr double kLeastSampled = 1e-3;  // membership
 constexpr double kLeastOwnRows = 100;   // in the sample, for a cluster to choose its own bases
 
-Standardisation expected_dose(const ClusterMoments& moments, const DoseModel& model) {
+Standardisation expected_dose(const Matrix& gram, const DoseModel& model) {
   const Index size = model.coefficients.size();
-  const Vector products = product(moments.gram.topLeftCorner(size, size), model.coefficients) / moments.gram(0, 0);
+  const Vector products = product(gram.topLeftCorner(size, size), model.coefficients) / gram(0, 0);
   return {products[0], std::sqrt(std::max(products.dot(model.coefficients) - square(products[0]), 0.0))};
 }
 
@@ -58,22 +58,6 @@ Array mean_dose_of_levels(const Subsample& sample) {
   return doses;
 }
 
-// A histogram's bin may hold other doses beside one at which the curve jumps or turns, and its mean is then a little
-// off.
-Vector percentiles_of(const Distribution& doses, const Features& features) {
-  Vector percentiles(99);
-  for (Index i = 0; i < percentiles.size(); ++i) {
-    double& dose = percentiles[i] = doses.quantile((i + 1) / 100.0);
-    for (const Feature& feature : features) {
-      if (feature.kind != FeatureKind::kJumps && feature.kind != FeatureKind::kRamps) continue;
-      Index nearest;
-      const double gap = (feature.values.array() - dose).abs().minCoeff(&nearest);
-      if (gap < 1e-4 * (doses.quantile(0.99) - doses.quantile(0.01))) dose = feature.values[nearest];
-    }
-  }
-  return percentiles;
-}
-
 // The terms that cost little to build.
 void add_outline(const PenalisedFit& fit, double weight, Estimate& estimate) {
   const OutcomeModel& model = fit.model;
@@ -98,6 +82,29 @@ void add_outline(const PenalisedFit& fit, double weight, Estimate& estimate) {
 }
 
 }  // namespace
+
+// A histogram's bin may hold other doses beside one at which the curve jumps or turns, and its mean is then a little
+// off.
+Vector percentiles_of(const Distribution& doses, const Features& features) {
+  Vector percentiles(99);
+  for (Index i = 0; i < percentiles.size(); ++i) {
+    double& dose = percentiles[i] = doses.quantile((i + 1) / 100.0);
+    for (const Feature& feature : features) {
+      if (feature.kind != FeatureKind::kJumps && feature.kind != FeatureKind::kRamps) continue;
+      Index nearest;
+      const double gap = (feature.values.array() - dose).abs().minCoeff(&nearest);
+      if (gap < 1e-4 * (doses.quantile(0.99) - doses.quantile(0.01))) dose = feature.values[nearest];
+    }
+  }
+  return percentiles;
+}
+
+MomentBins span_expected_dose(const Matrix& gram, double rows, Curve& curve) {
+  const Standardisation expected = expected_dose(gram, curve.dose);
+  const double reach = kKnotReach * std::max(expected.scale, 0.01 * curve.dose.resolution());
+  curve.expected_knots = Vector::LinSpaced(kExpectedKnots, expected.centre - reach, expected.centre + reach);
+  return MomentBins::covering(expected.centre, expected.scale, rows, curve.dose.resolution());
+}
 
 Sums OutcomePass::sum(Blocks& blocks) const {
   Sums sums(kSums * steps.size());
@@ -165,13 +172,8 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
   pass.doses = doses;
   pass.outcome = rows.scaling.outcome;
   for (Index c = 0; c < count; ++c) {
-    const Standardisation expected = expected_dose(moments[c], doses[c]);
-    const double reach = kKnotReach * std::max(expected.scale, 0.01 * doses[c].resolution());
-    estimates[c].cluster.curve = {
-        .dose = doses[c],
-        .expected_knots = Vector::LinSpaced(kExpectedKnots, expected.centre - reach, expected.centre + reach)};
-    pass.bins.push_back(
-        MomentBins::covering(expected.centre, expected.scale, moments[c].size.rows, doses[c].resolution()));
+    estimates[c].cluster.curve = {.dose = doses[c]};
+    pass.bins.push_back(span_expected_dose(moments[c].gram, moments[c].size.rows, estimates[c].cluster.curve));
   }
   Sums sums;
   while (!std::ranges::all_of(fits, &PenalisedFit::done)) {

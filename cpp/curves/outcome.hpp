@@ -22,6 +22,12 @@ struct OutcomePass final : Pass {
   bool by_unit() const override { return std::ranges::any_of(steps, &WorkingStep::by_unit); }
 };
 
+// The 1st to the 99th.
+Vector percentiles_of(const Distribution& doses, const Features& features);
+
+// Sets the curve's knots of the expected dose, and returns bins for it. `gram` is of dose_terms().
+MomentBins span_expected_dose(const Matrix& gram, double rows, Curve& curve);
+
 // Each cluster's outcome model, and its average over the cluster's rows.
 std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
                                    const std::vector<ClusterMoments>& moments, const std::vector<DoseModel>& doses,

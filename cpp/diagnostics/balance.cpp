@@ -63,6 +63,7 @@ BalanceSums balance_of(const Matrix* own) {
   expected << own[kLowThird], own[kLowThird + 1], own[kLowThird + 2];
   const Vector influence = Cholesky(symmetric(own[kTermGram])).solve(own[kTermRise] / (own[kPlainGram](0, 0) + 1e-300));
   return {symmetric(own[kPlainGram]),
+          symmetric(own[kPlainGram]),
           symmetric(own[kBalancedGram]),
           square(own[kBalancedGram](0, 0)) / (own[kSquaredWeights](0) + 1e-300),
           expected,
@@ -75,13 +76,15 @@ BalanceSums balance_of(const Matrix* own) {
 Sums BalancePass::sum(Blocks& blocks) const {
   Sums sums;
   std::deque<ModelMatrix> designs;
-  Members members(assignment, blocks, [&](Index c, Block& block) {
+  MembersWithin members(assignment, absorptions, {}, blocks, [&](Index c, Block& block) {
     Matrix* own = &sums[c * kBalanceSums];
-    apply(clusters[c].curve.dose, block);
-    const Strip weight = block[kWeight] * block[kShare], inverse = stabilised_weight(clusters[c], block);
+    const Strip weight = block[kWeight] * block[kShare];
     Columns columns = dose_design(block);
     columns.push_back(&block[kDose]);
     add_gram(columns, weight, block.rows, own[kPlainGram]);
+    members.subtract(c, block);
+    apply(clusters[c].curve.dose, block);
+    const Strip inverse = stabilised_weight(clusters[c], block);
     add_gram(columns, weight * inverse, block.rows, own[kBalancedGram]);
     own[kSquaredWeights](0) += (weight * block[kWeight] * inverse.square()).sum();
     add_sureness(block, weight, own[kSureness]);
@@ -100,13 +103,17 @@ Sums BalancePass::sum(Blocks& blocks) const {
   return sums;
 }
 
-std::vector<BalanceSums> balance_sums(const Rows& rows, const Summary& summary) {
+std::vector<BalanceSums> balance_sums(const Rows& rows, const Summary& summary, const Table& like) {
+  WithinDoses within{.clusters = summary.clusters};
+  if (like.has_fixed_effects()) within = within_doses(rows, summary, like.id(kNestedEffect));
   BalancePass pass;
   pass.assignment = summary.assignment;
-  pass.clusters = summary.clusters;
+  pass.clusters = within.clusters;
+  pass.absorptions = within.absorptions;
   const Sums sums = rows.sum(pass);
   std::vector<BalanceSums> balances;
   for (Index c = 0; c < count_of(summary.clusters); ++c) balances.push_back(balance_of(&sums[c * kBalanceSums]));
+  for (Index c = 0; c < count_of(within.grams); ++c) balances[c].within_gram = within.grams[c];
   return balances;
 }
 

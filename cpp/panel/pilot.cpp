@@ -1,8 +1,8 @@
 #include "panel/pilot.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "panel/effects.hpp"
 #include "mixture/correlated.hpp"
+#include "panel/effects.hpp"
 #include "search/screen.hpp"
 
 namespace cldrf::panel {

@@ -75,7 +75,7 @@ class Fit:
 
     @property
     def n_dropped(self) -> int:
-        """The rows set aside: for a missing value, a weight of zero or trimming."""
+        """The rows set aside: for a missing value, a weight of zero, trimming, or as singletons."""
         return self._curves.n_dropped
 
     @property
@@ -101,6 +101,8 @@ class Fit:
     @cached_property
     def gps(self) -> Floats:
         """Each row's generalised propensity score in its own cluster. A row that was set aside has NaN."""
+        if self._curves.schema.fixed_effects:
+            raise InputError("A fit with fixed_effects uses no GPS. See balance() and overlap() for the dose's checks.")
         return cast(Floats, self._rows().gps(self._model))
 
     def units(self, *, data: Any = None) -> pd.DataFrame:
@@ -135,6 +137,7 @@ class Fit:
         """Each cluster's outcome model and dose model, in the user's units and on the link's scale.
 
         `s(t).1` and so on are a smooth's columns. With them the dose's own coefficient is no slope: use `slopes`.
+        With `fixed_effects` there is no dose model, and no line for what they absorb.
         """
         return coefficient_table(self._model, level)
 
@@ -157,7 +160,7 @@ class Fit:
         """Each covariate's correlation with the dose in each cluster, `before` and `after` weighting by the GPS.
 
         What remains after weighting, only the outcome model can adjust for. `placebo` is what that leaves: the slope
-        that the curve would have, were the covariate the outcome.
+        that the curve would have, were the covariate the outcome. Any fixed effects are taken off both first.
         """
         return diagnostics.balance_table(self._model, self._sums(data))
 

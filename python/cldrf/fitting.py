@@ -156,7 +156,7 @@ def analyse(
     check_fit(settings, sample)
     with progress() as show:
         summary = core.analyse(arrays, settings, threads, show)
-    model = Model(sample.schema, settings, sample.n_rows, sample.n_dropped, summary)
+    model = Model(sample.schema, settings, sample.n_rows, sample.n_dropped, summary, n_singletons=sample.n_singletons)
     return _result(model, Handle(arrays, sample.kept, threads))
 
 

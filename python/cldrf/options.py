@@ -2,8 +2,10 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import wraps
+from inspect import signature
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, cast, get_args
@@ -48,6 +50,24 @@ class Settings(Options):
     yes_no: bool = False  # the outcome has two values
     dose_values: Sequence[float] = ()  # all of them, if they are few
     stepwise: bool = False  # saved by release 0.1, which chose the outcome model's terms by BIC
+
+
+def refusing_panel_options[**P, R](estimator: Callable[P, R]) -> Callable[P, R]:
+    """For an estimator that lacks some of them. Python's own message would give no cure."""
+    cures = {
+        "unit": "Give the units as correlated_within, or use cldrf.fit.",
+        "fixed_effects": "Give a column with few levels as a covariate, as in C(year), or use cldrf.fit.",
+        "strata": "Leave it out, which errs on the side of wide intervals, or use cldrf.fit.",
+    }
+    lacking = cures.keys() - signature(estimator).parameters.keys()
+
+    @wraps(estimator)
+    def refusing(*arguments: P.args, **options: P.kwargs) -> R:
+        for name in sorted(lacking & options.keys()):
+            raise InputError(f"{estimator.__name__} does not take {name}. {cures[name]}")
+        return estimator(*arguments, **options)
+
+    return refusing
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> str:

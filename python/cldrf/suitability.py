@@ -1,6 +1,6 @@
 """Refuses columns and choices that are sound in themselves, but can give no curve."""
 
-from cldrf.data import Sample, has_two_values
+from cldrf.data import Sample, Schema, has_two_values
 from cldrf.data.checks import is_constant
 from cldrf.data.ids import lies_within
 from cldrf.dose_models import FAMILIES
@@ -30,12 +30,16 @@ def _check_units(settings: Settings, sample: Sample) -> None:
     if units is None:
         return
     if sample.groups is not None and not lies_within(units, sample.groups):
-        raise InputError(
-            f"A unit of {schema.unit!r} has rows in several groups of {schema.groups!r}, and unit keeps it in one. "
-            "Use correlated_within instead."
-        )
+        raise unit_in_several_groups(schema)
     if settings.clusterer == "paper" and schema.fixed_effects and settings.allowed != [1]:
         raise InputError('method="paper" parts units by their levels too, which fixed_effects absorb. Leave one out.')
+
+
+def unit_in_several_groups(schema: Schema) -> InputError:
+    return InputError(
+        f"A unit of {schema.unit!r} has rows in several groups of {schema.groups!r}, and unit keeps it in one. "
+        "Use correlated_within instead."
+    )
 
 
 def check_columns(sample: Sample, searches: bool) -> None:

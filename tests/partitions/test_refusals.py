@@ -75,7 +75,7 @@ def test_what_cannot_work_is_refused_by_name_before_a_row_is_read(tmp_path):
     result, roles = fit(frame), {"outcome": "y", "dose": "t"}
     reads.clear()
     refusals = [
-        ("correlated_within", refusal(fit, frame, correlated_within="unit")),
+        ("fixed_effects must be given by name", refusal(fit, frame, fixed_effects=["unit", np.zeros(3)])),
         ("start", refusal(fit, frame, start="kind")),
         ("encoding", refusal(fit, frame, encoding="cp1252")),
         ("groups", refusal(fit, frame, groups=result)),

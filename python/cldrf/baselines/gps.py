@@ -11,6 +11,7 @@ from cldrf.options import Settings
 TERMS = ("t", "t^2", "gps", "gps^2", "t*gps")
 
 
+@options.refusing_panel_options
 def hirano_imbens(
     data: Any = None,
     *,

@@ -20,6 +20,7 @@ from cldrf.suitability import check_columns
 from cldrf.weighting.local import LocalCluster, LocalCurves
 
 
+@options.refusing_panel_options
 def independence_weights(
     data: Any = None,
     *,

@@ -12,6 +12,7 @@ from cldrf.data.schema import Level
 from cldrf.errors import InputError
 
 
+@options.refusing_panel_options
 def ate(
     data: Any = None,
     *,

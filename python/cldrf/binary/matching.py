@@ -103,6 +103,7 @@ class Matching(OneEffect):
             yield f"Overlap is poor: {outside:.0%} of the treated lie beyond the controls' range."
 
 
+@options.refusing_panel_options
 def gp_matching(
     data: Any = None,
     *,

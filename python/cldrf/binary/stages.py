@@ -112,6 +112,7 @@ class ClusterEffects(BinaryResult):
             yield "By BIC one Gaussian fits the features better, so these clusters may be noise."
 
 
+@options.refusing_panel_options
 def three_stage(
     data: Any = None,
     *,

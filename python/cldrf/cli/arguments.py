@@ -19,13 +19,24 @@ def add_command(commands: Any, name: str, summary: str, run: Any) -> argparse.Ar
     return parser
 
 
-def add_data(parser: argparse.ArgumentParser, treatment: str = "dose") -> None:
+def add_data(parser: argparse.ArgumentParser, designed: bool = True) -> None:
+    """An estimator that is `designed` allows for strata, and for two kinds of unit."""
     data = parser.add_argument_group("data")
     data.add_argument("data", metavar="FILE", help="a CSV, Parquet, Stata or Excel file")
-    add_columns(data, treatment)
+    add_columns(data)
     data.add_argument("--weights", metavar="COLUMN", help="sampling weights")
-    data.add_argument("--correlated-within", metavar="COLUMN", help="units whose rows are correlated")
+    if designed:
+        data.add_argument(
+            "--correlated-within", nargs="+", metavar="COLUMN", help="units whose rows are correlated: one kind or two"
+        )
+        data.add_argument("--strata", metavar="COLUMN", help="a survey's strata")
+    else:
+        add_one_way(data)
     parser.add_argument("--threads", type=int, metavar="N", help="default: all processors")
+
+
+def add_one_way(data: Any) -> None:
+    data.add_argument("--correlated-within", metavar="COLUMN", help="units whose rows are correlated")
 
 
 def add_columns(data: Any, treatment: str = "dose", required: bool = True) -> None:

@@ -13,7 +13,7 @@ def register(commands: Any) -> None:
     gps = shared.add_command(commands, "hirano-imbens", "one curve, by the generalised propensity score", run_gps)
     weights = shared.add_command(commands, "independence-weights", "one curve, by balancing weights", run_weights)
     for parser in (gps, weights):
-        shared.add_data(parser)
+        shared.add_data(parser, designed=parser is gps)
         shared.add_curve_options(parser)
     estimate.add_options(gps)
     shared.add_gps_options(gps.add_argument_group("model"))

@@ -28,7 +28,7 @@ def register(commands: Any) -> None:
 
     for parser in (ate, stages):
         parser.add_argument("--weights", metavar="COLUMN", help="sampling weights")
-        parser.add_argument("--correlated-within", metavar="COLUMN", help="units whose rows are correlated")
+        shared.add_one_way(parser)
 
 
 def _command(commands: Any, name: str, summary: str, run: Any) -> argparse.ArgumentParser:

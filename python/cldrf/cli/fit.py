@@ -17,6 +17,8 @@ def register(commands: Any) -> None:
     model.add_argument(
         "--clusters", type=shared.cluster_counts, metavar="N", help="auto (default), a number, or a range as in 2-5"
     )
+    model.add_argument("--unit", metavar="COLUMN", help="units, each of which lies whole in one cluster")
+    model.add_argument("--fixed-effects", nargs="+", metavar="COLUMN", help="columns whose levels are absorbed")
     model.add_argument("--method", help="mixture (default) or paper")
     shared.add_gps_options(model)
     model.add_argument("--link", help="auto (default), identity, log or logit")

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from cldrf.data.labels import Labels
+from cldrf.data.layout import WAYS, Layout, in_stratum, layout_of
 from cldrf.data.sample import Codes, Ids, Mask
-from cldrf.data.schema import Schema, effect_role, is_effect
+from cldrf.data.schema import Level, Schema, effect_role, is_effect
 from cldrf.errors import InputError
 
 _MOST_COLUMNS = 8
@@ -18,7 +19,7 @@ def id_roles(correlated_within: Any, strata: Any, unit: Any, fixed_effects: Any)
     ways = _columns(correlated_within)
     if len(ways) > 2:
         raise InputError(f"correlated_within takes one column or two, not {len(ways)}.")
-    roles = dict(zip(("correlated_within", "also_correlated_within"), ways, strict=False))
+    roles = dict(zip(WAYS, ways, strict=False))
     effects = {effect_role(place): column for place, column in enumerate(_columns(fixed_effects))}
     return roles | {"strata": strata, "unit": unit} | effects
 
@@ -45,41 +46,27 @@ def without_singletons(ids: Mapping[str, Labels], kept: Mask | None) -> Mask | N
     return kept
 
 
-def coded_ids(ids: Mapping[str, Labels], kept: Mask | None) -> tuple[Codes | None, Ids]:
-    """The units within which rows are correlated, and the other IDs."""
-    taken = {role: column.take(kept) for role, column in ids.items()}
-    codes = {role: column.codes for role, column in taken.items()}
-    units, second, strata, unit = map(codes.get, ("correlated_within", "also_correlated_within", "strata", "unit"))
-    if second is not None and units is not None:
-        units, second = _two_ways(units, second)
-    if units is not None and strata is not None:
-        units = _pairs(strata, units)
-    if unit is not None and (units is None or not lies_within(unit, units)):
-        if second is not None and not lies_within(unit, second):
-            raise InputError(
-                f"A unit of {ids['unit'].name!r} has rows in several values of each column of correlated_within. "
-                "Name the unit itself, or something that holds it, as one of the two."
-            )
-        units, second = unit if second is None else second, units
-    if strata is not None and units is not None and (second is not None or not lies_within(units, strata)):
-        raise InputError(
-            "With strata, rows can be correlated within only one kind of unit, which lies within a stratum. "
-            "Give correlated_within one column, which holds any unit whole, or leave out strata."
-        )
-    effects = sorted((codes[role] for role in codes if is_effect(role)), key=lambda each: -each.max(initial=0))
-    finest = units if unit is None else unit
-    nested = next((each for each in effects if finest is None or lies_within(each, finest)), None)
-    crossed = _numbered_on([each for each in effects if each is not nested])
-    return units, Ids(second, strata, unit, nested, crossed, () if unit is None else taken["unit"].levels)
+def coded_ids(ids: Mapping[str, Labels], kept: Mask | None, layout: Layout | None = None) -> tuple[Codes | None, Ids]:
+    """The units within which rows are correlated, and the other IDs. Without a `layout`, these rows decide it."""
+    columns = with_pairs({role: column.take(kept) for role, column in ids.items()})
+    if layout is None:
+        counts = {role: len(column.levels) for role, column in columns.items()}
+        names = {role: column.name for role, column in columns.items()}
+        layout = layout_of(names, counts, lambda inner, outer: lies_within(columns[inner].codes, columns[outer].codes))
+    for role, levels in layout.levels.items():
+        columns[role] = Labels(columns[role].name, columns[role].coded_as(levels), list(levels))
+    codes = {role: column.codes for role, column in columns.items()}
+    units, second, strata, unit, nested = (
+        codes.get(role or "") for role in (layout.units, layout.second_units, "strata", "unit", layout.nested_effect)
+    )
+    crossed = _numbered_on([columns[role] for role in layout.crossed_effects])
+    return units, Ids(second, strata, unit, nested, crossed, () if unit is None else columns["unit"].levels)
 
 
-def _two_ways(first: Codes, second: Codes) -> tuple[Codes, Codes | None]:
-    """Where one kind of unit lies within the other, the larger says all. Else the more numerous goes first."""
-    if lies_within(second, first):
-        return first, None
-    if lies_within(first, second):
-        return second, None
-    return (first, second) if first.max() >= second.max() else (second, first)
+def with_pairs(columns: Mapping[str, Labels]) -> dict[str, Labels]:
+    """Surveys number their units anew in each stratum, so there a unit is a pair."""
+    ways = [role for role in WAYS if role in columns and "strata" in columns]
+    return {**columns, **{in_stratum(role): _pairs(columns["strata"], columns[role]) for role in ways}}
 
 
 def refuse_second_way(schema: Schema, estimator: str) -> None:
@@ -93,10 +80,14 @@ def lies_within(inner: Codes, outer: Codes) -> bool:
     return np.array_equal(outer_of[inner], outer)
 
 
-def _pairs(first: Codes, second: Codes) -> Codes:
-    return np.unique(first.astype(np.int64) << 32 | second, return_inverse=True)[1].astype(np.int32)
+def _pairs(strata: Labels, units: Labels) -> Labels:
+    pairs, codes = np.unique(strata.codes.astype(np.int64) << 32 | units.codes, return_inverse=True)
+    levels: list[Level] = [
+        f"{units.levels[pair & 0xFFFFFFFF]} in stratum {strata.levels[pair >> 32]}" for pair in pairs.tolist()
+    ]
+    return Labels(units.name, codes.astype(np.int32), levels)
 
 
-def _numbered_on(effects: Sequence[Codes]) -> tuple[Codes, ...]:
-    starts = np.cumsum([0, *(each.max(initial=0) + 1 for each in effects)])
-    return tuple(each + np.int32(start) for each, start in zip(effects, starts, strict=False))
+def _numbered_on(effects: Sequence[Labels]) -> tuple[Codes, ...]:
+    starts = np.cumsum([0, *(len(each.levels) for each in effects)])
+    return tuple(each.codes + np.int32(start) for each, start in zip(effects, starts, strict=False))

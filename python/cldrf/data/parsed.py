@@ -12,6 +12,7 @@ from cldrf.data.events import event_last
 from cldrf.data.field import Field
 from cldrf.data.ids import coded_ids, without_singletons
 from cldrf.data.labels import Labels, listed, read_labels
+from cldrf.data.layout import Layout
 from cldrf.data.magnitudes import check_magnitudes
 from cldrf.data.numbers import Numbers, read_numbers
 from cldrf.data.sample import Column, Floats, Mask, Rows
@@ -30,6 +31,7 @@ class Parsed:
     covariates: Sequence[Numbers | Labels]
     n_input: int
     kept: Mask | None = None
+    n_singletons: int = 0
 
     @property
     def columns(self) -> list[Numbers | Labels]:
@@ -88,9 +90,14 @@ def select_rows(parsed: Parsed, trim: keep.Trim) -> Parsed:
         if not isinstance(parsed.dose, Numbers):
             raise InputError("trim needs a numeric dose column. Add one, or leave out trim.")
         parsed = within_doses(parsed, *keep.trimmed_range(parsed.kept, parsed.dose, parsed.weights, trim))
-    shared = replace(parsed, kept=without_singletons(parsed.ids, parsed.kept))
-    keep.report_singletons(parsed.n_rows - shared.n_rows, shared.n_rows)
-    return shared
+    parsed = less_singletons(parsed, without_singletons(parsed.ids, parsed.kept))
+    keep.report_singletons(parsed.n_singletons, parsed.n_rows)
+    return parsed
+
+
+def less_singletons(parsed: Parsed, kept: Mask | None) -> Parsed:
+    shared = replace(parsed, kept=kept)
+    return replace(shared, n_singletons=parsed.n_rows - shared.n_rows)
 
 
 def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) -> Schema:
@@ -120,10 +127,10 @@ def code_rows(parsed: Parsed, schema: Schema) -> Rows:
     return rows
 
 
-def coded(parsed: Parsed, schema: Schema) -> Rows:
+def coded(parsed: Parsed, schema: Schema, layout: Layout | None = None) -> Rows:
     kept, dose = parsed.kept, parsed.dose.take(parsed.kept) if parsed.dose else None
     schema, columns = _covariate_columns(parsed, schema)
-    units, ids = coded_ids(parsed.ids, kept)
+    units, ids = coded_ids(parsed.ids, kept, layout)
     return Rows(
         schema=schema,
         outcome=coded_outcome(parsed.outcome.take(kept), schema) if parsed.outcome else None,
@@ -136,6 +143,7 @@ def coded(parsed: Parsed, schema: Schema) -> Rows:
         kept=kept,
         n_rows=parsed.n_rows,
         n_input=parsed.n_input,
+        n_singletons=parsed.n_singletons,
     )
 
 

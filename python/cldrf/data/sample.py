@@ -74,6 +74,7 @@ class Rows:
     n_rows: int
     n_input: int
     ids: Ids = field(default_factory=Ids)
+    n_singletons: int = 0  # among the rows set aside
 
     @property
     def n_dropped(self) -> int:

@@ -15,6 +15,11 @@ def is_effect(role: str) -> bool:
     return role.startswith("fixed_effects")
 
 
+def option_of(role: str) -> str:
+    """The user's name for it."""
+    return role.removeprefix("also_").split()[0].split("[")[0]
+
+
 def is_id(role: str) -> bool:
     return role in ROLES[4:] or is_effect(role)
 

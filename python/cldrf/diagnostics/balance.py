@@ -30,7 +30,7 @@ def balance_table(model: Model, cluster_sums: Sequence[BalanceSums]) -> pd.DataF
 def balance_columns(model: Model, cluster_sums: Sequence[BalanceSums]) -> list[Columns]:
     variables = Variables.of(model.schema, model.summary.scaling)
     return [
-        _compared(variables, sums.gram, sums.balanced_gram) | {"placebo": _placebo(variables, sums)}
+        _compared(variables, sums.within_gram, sums.balanced_gram) | {"placebo": _placebo(variables, sums)}
         for sums in cluster_sums
     ]
 
@@ -60,5 +60,5 @@ def _correlations(variables: Variables, gram: Floats) -> Floats:
 
 def _placebo(variables: Variables, sums: BalanceSums) -> Floats:
     """In deviations of the covariate for one of the dose, as a correlation is."""
-    spread = deviations(variables.moments(sums.gram)[1])
+    spread = deviations(variables.moments(sums.within_gram)[1])
     return ratio(variables.loadings[:-1, :-1] @ sums.placebo * spread[-1], spread[:-1]).round(9) + 0.0

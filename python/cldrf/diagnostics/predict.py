@@ -93,10 +93,9 @@ def _memberships(model: Model, arrays: Arrays, threads: int) -> Floats:
 
 def _require_enough_units(model: Model, arrays: Arrays) -> None:
     """A fit keeps no level of a fixed effect. Found from a few units, the crossed ones would take up their slopes."""
-    assert model.summary.assignment.units and arrays.ids.panel_units is not None and arrays.outcome is not None
-    crossed = len(model.schema.fixed_effects) > model.summary.assignment.units.design.within
+    assert arrays.ids.panel_units is not None and arrays.outcome is not None
     units, least = len(np.unique(arrays.ids.panel_units[~np.isnan(arrays.outcome)])), min(_LEAST_UNITS, model.n_units)
-    if crossed and 0 < units < least:
+    if model.places_by_crossed_effects and 0 < units < least:
         raise InputError(
             f"Placing units by their outcomes needs the fixed_effects, and so at least {least} units, not {units}. "
             "Add the rows of the fit, or leave the outcome out."

@@ -16,7 +16,7 @@ from cldrf.distributed.tasks import Runner
 from cldrf.links import suited
 from cldrf.options import Settings, completed, with_doses
 from cldrf.result import Model
-from cldrf.suitability import check_fit
+from cldrf.suitability import check_fit, unit_in_several_groups
 
 
 def analyse_partitions(
@@ -27,13 +27,16 @@ def analyse_partitions(
     with progress() as show, naming_damage(data):
         scanned = scan(frame, reader, trim, runner := Runner(show))
         schema = schema_of(scanned, formula)
+        if schema.unit and schema.groups and not scanned.tally.ids.lies_within("unit", "groups"):
+            raise unit_in_several_groups(schema)
         outcomes = (0, 1) if schema.event else scanned.tally.outcomes
         settings = with_doses(completed(settings, schema, trim), scanned.tally.doses)
         settings, schema = suited(settings, schema, outcomes)
         coder = Coder(scanned.reader, schema, () if settings.clusterer == "paper" else None)
         source = Source(scanned, coder, runner, partial(_inspect, settings))
         summary = core.analyse(source, settings, threads, show)
-    model = Model(coder.schema, settings, source.rows, sum(scanned.tally.inputs) - source.rows, summary)
+    dropped = sum(scanned.tally.inputs) - source.rows
+    model = Model(schema, settings, source.rows, dropped, summary, n_singletons=scanned.tally.singletons)
     return model, LazyHandle(frame, scanned, replace(coder, moves=source.moves), threads, source.subsample)
 
 

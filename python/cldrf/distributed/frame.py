@@ -16,17 +16,17 @@ from dask.dataframe.utils import make_meta
 from cldrf.data import Schema
 from cldrf.data.files import reading
 from cldrf.data.frames import open_frame
+from cldrf.data.ids import id_roles
 from cldrf.data.names import find_column
 from cldrf.data.read import formula_in
 from cldrf.data.roles import gather, names_or_fields
+from cldrf.data.schema import option_of
 from cldrf.data.table import Table, is_path
 from cldrf.data.terms import read_terms
 from cldrf.distributed.reader import Reader
 from cldrf.errors import InputError
 
 _REFUSED = {
-    **dict.fromkeys(["strata", "unit", "fixed_effects"], "its rows may lie in several partitions"),
-    "correlated_within": "a unit's rows may lie in several partitions",
     "start": "its loop would read the data at every iteration",
     "encoding": "it is no text file",
     "sheet": "it is no workbook",
@@ -64,7 +64,9 @@ def column_names(frame: Any) -> Sequence[str]:
 
 def requested(frame: Any, covariates: Any, options: Mapping[str, Any]) -> tuple[Reader, str | None]:
     """The reader of the columns that a fit's options name, and the covariates' formula."""
-    roles = {role: value for role, value in options.items() if value is not None}
+    roles = dict(options)
+    ids = {name: roles.pop(name, None) for name in ("correlated_within", "strata", "unit", "fixed_effects")}
+    roles = {role: value for role, value in (roles | id_roles(**ids)).items() if value is not None}
     for name, reason in _REFUSED.items():
         if name in roles:
             raise InputError(f"{name} cannot be used with a Dask frame, as {reason}. Leave it out.")
@@ -72,7 +74,7 @@ def requested(frame: Any, covariates: Any, options: Mapping[str, Any]) -> tuple[
         raise InputError("Give both an outcome and a dose, each a column's name.")
     for role, value in roles.items():
         if not isinstance(value, str):
-            raise _not_named(role)
+            raise _not_named(option_of(role))
     formula = formula_in(covariates, _header(frame))
     if formula is None:
         return _reader(frame, roles, _covariate_names(covariates)), None

@@ -18,6 +18,7 @@ from cldrf.distributed.scan import Scan, scan
 from cldrf.distributed.source import Coder, Source
 from cldrf.distributed.tasks import Runner
 from cldrf.distributed.workers import portable
+from cldrf.errors import InputError
 from cldrf.options import thread_count
 from cldrf.result.handle import Handle, Show
 from cldrf.result.model import Model
@@ -36,10 +37,11 @@ class LazyHandle:
     def read(cls, model: Model, data: Any) -> LazyHandle:
         """As `Handle.read`. Under the paper's method, each row goes to the cluster that fits it best."""
         frame, summary = open_partitioned(data), model.summary
-        roles = model.schema.roles
-        roles.pop("correlated_within", None)  # Only the intervals used it.
+        refuse_placing_anew(model)
         with progress() as show:
-            scanned = scan(frame, reader_for(frame, roles, model.schema), model.settings.trim, Runner(show))
+            scanned = scan(
+                frame, reader_for(frame, model.schema.roles, model.schema), model.settings.trim, Runner(show)
+            )
         seed = {"clusters": len(model.clusters), "model": summary.paper, "whole_units": bool(model.schema.unit)}
         nearest = ("seed", seed, summary.scaling)
         coder = Coder(scanned.reader, model.schema, (nearest,) if summary.paper else None)
@@ -69,6 +71,15 @@ class LazyHandle:
 
     def _lazily(self, work: Callable[[Any], Any]) -> Any:
         return map_lazily(self.coder.reader.select(self.frame), work)
+
+
+def refuse_placing_anew(model: Model) -> None:
+    """Each partition would find the crossed effects from its own rows alone."""
+    if model.places_by_crossed_effects:
+        raise InputError(
+            "Placing the units of other data needs their fixed_effects, which a Dask frame's partitions cannot find "
+            "one by one. Bring the rows into memory with compute(), or fit them."
+        )
 
 
 def map_lazily(frame: Any, work: Callable[[Any], Any]) -> Any:

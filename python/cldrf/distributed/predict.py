@@ -11,8 +11,9 @@ from cldrf.data.new_rows import bare_rows, optional_roles, with_optional
 from cldrf.data.sample import Floats
 from cldrf.diagnostics.predict import no_doses, predictions
 from cldrf.distributed.frame import column_names, open_partitioned, reader_for
-from cldrf.distributed.handle import map_lazily
+from cldrf.distributed.handle import map_lazily, refuse_placing_anew
 from cldrf.distributed.reader import Reader
+from cldrf.distributed.scan import require_whole_units
 from cldrf.result import Model
 
 
@@ -28,6 +29,9 @@ def lazy_predictions(model: Model, data: Any, grid: Floats | None) -> Any:
     if grid is None and "dose" not in roles:
         raise no_doses(model)
     reader = reader_for(frame, roles, model.schema)
+    if model.n_clusters > 1 and not model.groups and {"outcome", "unit"} <= roles.keys():
+        refuse_placing_anew(model)
+        require_whole_units(frame, reader_for(frame, {"unit": roles["unit"]}, model.schema))
     return map_lazily(reader.select(frame), partial(_predict, reader, model, grid))
 
 

@@ -1,6 +1,6 @@
 """The input path on one partition. What only all rows together can decide is left to `scan`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,12 @@ import numpy as np
 from cldrf.data import Column, Rows, Schema, keep
 from cldrf.data.events import is_worded
 from cldrf.data.field import Field, cells_of, is_categorical, is_text, position
+from cldrf.data.ids import coded_ids
+from cldrf.data.labels import Labels
+from cldrf.data.layout import Layout
 from cldrf.data.parsed import Parsed, coded, parse, screened, within_doses
+from cldrf.data.schema import is_id
+from cldrf.distributed.ids import Singletons
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Reader:
     categories: frozenset[str]  # the covariates that a formula wraps in C()
     as_labels: dict[str, bool]  # where the type of a covariate or the outcome is not to decide
     doses: tuple[float, float] | None = None  # what trimming leaves
+    singletons: Singletons = Singletons()
+    layout: Layout = Layout()
 
     def select(self, frame: Any) -> Any:
         """Only the columns that are used, so that Dask reads no others."""
@@ -35,12 +42,16 @@ class Reader:
         outcome = roles.get("outcome")
         labelled = ["outcome"] if outcome and self.as_labels.get(outcome.name, is_worded(outcome.cells)) else []
         parsed, screening = screened(parse(roles, fields, as_labels, labelled))
-        return within_doses(parsed, *self.doses) if self.doses else parsed, screening
+        return self.singletons.set_aside(within_doses(parsed, *self.doses) if self.doses else parsed), screening
 
     def rows(self, part: Any, schema: Schema) -> Rows:
         parsed, _ = self.parse(part)
         if parsed.n_rows:
-            return coded(parsed, schema)
-        none = np.empty(0)
-        columns = (Column(none),) * len(schema.columns)
-        return Rows(schema, none, none, columns, None, np.empty(0, np.int32), None, parsed.kept, 0, parsed.n_input)
+            return coded(parsed, schema, self.layout)
+        return replace(self.no_rows(schema), kept=parsed.kept, n_input=parsed.n_input)
+
+    def no_rows(self, schema: Schema) -> Rows:
+        none, codes = np.empty(0), np.empty(0, np.int32)
+        ids = {role: Labels(name, codes, []) for role, name in self.roles.items() if is_id(role)}
+        units, others = coded_ids(ids, None, self.layout)
+        return Rows(schema, none, none, (Column(none),) * len(schema.columns), None, codes, units, None, 0, 0, others)

@@ -15,6 +15,7 @@ from cldrf.data.numbers import Numbers
 from cldrf.data.parsed import Parsed, learn_schema
 from cldrf.data.roles import require_rows
 from cldrf.data.text import mostly_numbers
+from cldrf.distributed.ids import partition_layout, require_whole
 from cldrf.distributed.reader import Reader
 from cldrf.distributed.tally import MOST_TALLIED, Tally, tally_of
 from cldrf.distributed.tasks import Parts, Runner
@@ -33,7 +34,7 @@ class Scan:
 
 
 def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner) -> Scan:
-    """It reads once, or again if numbers turn out to be stored as text."""
+    """It reads once, or again if numbers turn out to be stored as text or there are singletons."""
     shares = None if trim is None else keep.tail_shares(trim)
     check_workers()
     parts = Parts.of(reader.select(frame))
@@ -46,9 +47,19 @@ def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner) -> Scan:
     if shares:
         reader = replace(reader, doses=trimmed_range(parts, reader, shares, runner))
         tally = _tallied(parts, reader, runner)
+    while (singletons := reader.singletons.with_those_in(tally.ids)) != reader.singletons:
+        reader = replace(reader, singletons=singletons)
+        tally = _tallied(parts, reader, runner)
+    keep.report_singletons(tally.singletons, sum(tally.kept))
+    reader = replace(reader, layout=partition_layout(tally.ids, reader.roles))
     # The subsample joins pieces of partitions, which may change a column's type.
     as_labels = {name: name in tally.is_text for name in (*reader.covariates, *_outcome(reader))} | reader.as_labels
     return Scan(parts, replace(reader, as_labels=as_labels), tally)
+
+
+def require_whole_units(frame: Any, reader: Reader) -> None:
+    tally = _tallied(Parts.of(reader.select(frame)), reader, Runner(None))
+    require_whole(tally.ids, "unit", reader.roles)
 
 
 def schema_of(scanned: Scan, formula: str | None) -> Schema:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from cldrf.core import Arrays, core
 from cldrf.data import Rows, Sample, Schema
 from cldrf.data.sample import Floats
+from cldrf.distributed.ids import Singletons
 from cldrf.distributed.picked import Picked, picked_from
 from cldrf.distributed.reader import Reader
 from cldrf.distributed.scan import CHANGED, Scan
@@ -58,6 +59,7 @@ class Source:
         self._spans = [range(*ends) for ends in pairwise(accumulate(scanned.tally.kept, initial=0))]
         self._moved: Sequence[Any] = [None] * len(self._spans)
         self.rows = self._spans[-1].stop
+        self.no_rows = Arrays.of(coder.reader.no_rows(coder.schema))
         self.moves = coder.moves
         self.subsample: Rows | None = None  # the rows picked first
 
@@ -71,12 +73,13 @@ class Source:
             sums = self._parts.map(partial(_sum, self._coder, step), self._spans, self._moved)
         return list(self._runner.total(sums, core.add_sums))
 
-    def pick(self, positions: Sequence[int]) -> Arrays:
+    def pick(self, positions: Sequence[int], by_unit: bool) -> Arrays:
         reader, schema, every = self._coder.reader, self._coder.schema, np.array(positions)
         shares = np.split(every, np.searchsorted(every, [span.stop for span in self._spans[:-1]]))
-        picks = self._parts.map(partial(_pick, reader, schema), self._spans, shares)
+        picks = self._parts.map(partial(_pick, reader, schema, by_unit), self._spans, shares)
         picked: Picked = self._runner.total(picks, add)
-        rows = reader.rows(picked.table(), schema)
+        # A row that is alone among those picked is no singleton.
+        rows = replace(reader, singletons=Singletons()).rows(picked.table(), schema)
         self.subsample = self.subsample or rows
         if self._inspect:
             self._inspect(picked.standing_for_all(rows, self.rows))
@@ -90,8 +93,13 @@ def _read(reader: Reader, schema: Schema, part: Any, span: range) -> Rows:
     return rows
 
 
-def _pick(reader: Reader, schema: Schema, part: Any, span: range, positions: NDArray[np.int64]) -> Picked:
-    return picked_from(part, _read(reader, schema, part, span), positions - span.start)
+def _pick(
+    reader: Reader, schema: Schema, by_unit: bool, part: Any, span: range, positions: NDArray[np.int64]
+) -> Picked:
+    rows, positions = _read(reader, schema, part, span), positions - span.start
+    if by_unit and len(order := core.order_by_unit(Arrays.of(rows))):
+        positions = order[positions]
+    return picked_from(part, rows, positions)
 
 
 def _placed(coder: Coder, part: Any, span: range, moved: Moved | None) -> Arrays:

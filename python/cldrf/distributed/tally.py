@@ -1,7 +1,7 @@
 """What the first pass learns of a partition: its counts and its levels. Tallies add."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from cldrf.data.labels import Labels
 from cldrf.data.numbers import Numbers
 from cldrf.data.sample import Mask
 from cldrf.data.schema import Level
+from cldrf.distributed.id_tally import IdTally
 from cldrf.distributed.reader import Reader
 from cldrf.errors import InputError
 
@@ -30,6 +31,8 @@ class Tally:
     is_text: dict[str, bool] = field(default_factory=dict)  # for each column of labels
     outcomes: frozenset[float] = frozenset()  # three of its distinct numbers, or all
     doses: frozenset[float] = frozenset()  # all, or more than count as few
+    ids: IdTally = field(default_factory=IdTally)
+    singletons: int = 0
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
@@ -45,6 +48,8 @@ class Tally:
             self.is_text | other.is_text,
             frozenset(sorted(self.outcomes | other.outcomes)[:3]),
             frozenset(sorted(self.doses | other.doses)[: FEW_DOSES + 1]),
+            self.ids + other.ids,
+            self.singletons + other.singletons,
         )
 
 
@@ -53,12 +58,14 @@ def tally_of(reader: Reader, part: Any) -> Tally:
         parsed, screening = reader.parse(part)
     except InputError:  # Its message needs the row's position, which is not known yet.
         return Tally([len(part)], [0], [True])
-    tally = Tally([len(part)], [parsed.n_rows], [False], screening)
+    tally = Tally(
+        [len(part)], [parsed.n_rows], [False], screening, ids=IdTally.of(parsed), singletons=parsed.n_singletons
+    )
     if isinstance(parsed.outcome, Numbers):
         tally.outcomes = frozenset(distinct(parsed.outcome.take(parsed.kept)))
     if isinstance(parsed.dose, Numbers):
         tally.doses = frozenset(few_doses(parsed.dose.take(parsed.kept)))
-    for column in parsed.columns if parsed.n_rows else ():
+    for column in replace(parsed, ids={}).columns if parsed.n_rows else ():
         if isinstance(column, Labels) or column.name in reader.categories:
             tally.levels[column.name] = _capped(_counted(column, parsed.kept))
         if isinstance(column, Labels) and column.is_ordered:

@@ -18,7 +18,7 @@ def balance_height(table: pd.DataFrame) -> float:
     return float(np.clip(0.9 + min(len(table) / clusters, _room(clusters)) * max(0.3, 0.12 * clusters + 0.08), 2.4, 9))
 
 
-def draw_balance(ax: Axes, table: pd.DataFrame, measure: str = "Correlation with the dose") -> None:
+def draw_balance(ax: Axes, table: pd.DataFrame, measure: str) -> None:
     """`table` has the columns of `Fit.balance`. Of many covariates, the worst balanced are drawn."""
     if table.empty:
         return note(ax, "There are no covariates to balance.")

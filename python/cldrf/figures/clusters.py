@@ -15,7 +15,18 @@ from matplotlib.transforms import ScaledTranslation
 from cldrf.caller import shown
 from cldrf.diagnostics import profile_table
 from cldrf.diagnostics.overlap import common_support, thirds
-from cldrf.figures.style import FAINT, INK, MUTED, cluster_names, colour, dress, label_rows, legend, plain
+from cldrf.figures.style import (
+    FAINT,
+    INK,
+    MUTED,
+    cluster_names,
+    colour,
+    dress,
+    label_rows,
+    legend,
+    net_of_effects,
+    plain,
+)
 from cldrf.records import BalanceSums
 from cldrf.result import Model
 from cldrf.result.headline import number
@@ -39,7 +50,9 @@ def draw_overlap(ax: Axes, model: Model, cluster_sums: Sequence[BalanceSums]) ->
     entries: list[tuple[Artist, str]] = [
         (Line2D([], [], marker=marker, color=INK, markerfacecolor="white", ls=""), name) for name, marker in _THIRDS
     ]
-    _finish_rows(ax, model, f"Rank of the {model.schema.dose} that the covariates predict")
+    _finish_rows(
+        ax, model, f"Rank of the {model.schema.dose} that the covariates predict{net_of_effects(model.schema)}"
+    )
     legend(ax, [*entries, (Patch(color=FAINT), "Common support")])
 
 

@@ -16,7 +16,7 @@ from cldrf.figures.balance import balance_height, draw_balance
 from cldrf.figures.curves import draw_curves, draw_slopes
 from cldrf.figures.map import draw_map
 from cldrf.figures.selection import draw_selection
-from cldrf.figures.style import WIDTH
+from cldrf.figures.style import WIDTH, net_of_effects
 from cldrf.options import one_of
 from cldrf.records import BalanceSums
 from cldrf.result import Curves, Model
@@ -71,7 +71,11 @@ def _recipe(subject: Subject, kind: str) -> tuple[Callable[..., None], tuple[Any
             return draw_curves if kind == "curves" else draw_slopes, (model,), 4.2 if count < 6 else 5
         case "balance":
             table = subject.balance()
-            return draw_balance, (table,), balance_height(table)
+            return (
+                draw_balance,
+                (table, f"Correlation with the dose{net_of_effects(model.schema)}"),
+                balance_height(table),
+            )
         case "selection":
             return draw_selection, (model,), 2.8
         case "overlap":

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import ScalarFormatter
 
 from cldrf.caller import shown
+from cldrf.data import Schema
 from cldrf.data.schema import Level
 
 WIDTH = 7.0  # inches: a page's text
@@ -28,6 +29,11 @@ def plain(text: object, width: int = 60, lines: int = 2) -> str:
     if len(wrapped) > lines:  # Long names often differ only at the end.
         wrapped = [*wrapped[: lines - 1], "… " + textwrap.wrap(printable[::-1], width - 2)[0][::-1]]
     return "\n".join(wrapped).replace("$", r"\$")
+
+
+def net_of_effects(schema: Schema) -> str:
+    """To end the label of a check's axis."""
+    return ", net of the fixed effects" if schema.fixed_effects else ""
 
 
 def cluster_names(groups: Sequence[Level], count: int) -> list[str]:

@@ -51,7 +51,8 @@ def fields(result: Any) -> list[str]:
     members = {name: member for kind in reversed(type(result).__mro__) for name, member in vars(kind).items()}
     names = [name for name, member in members.items() if isinstance(member, property | cached_property)]
     names += [field.name for field in dataclasses.fields(result)] if dataclasses.is_dataclass(result) else []
-    return [name for name in names if not name.startswith("_")]
+    lacking = ["gps"] if isinstance(result, Fit) and result._curves.schema.fixed_effects else []
+    return [name for name in names if not name.startswith("_") and name not in lacking]
 
 
 def columns(fit: Fit) -> dict[str, Any]:

@@ -90,6 +90,7 @@ class Covariance(Variances):
 @dataclass(frozen=True, eq=False)
 class BalanceSums:
     gram: Floats
+    within_gram: Floats
     balanced_gram: Floats
     effective: float
     expected: Floats

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cldrf.data.schema import ROLES
+from cldrf.data.schema import option_of
 from cldrf.result import Curves, Model
 from cldrf.terms import TERMS
 from cldrf.weighting import LocalCurves
@@ -29,6 +29,7 @@ def facts(curves: Curves) -> dict[str, Any]:
     if not isinstance(curves, Model):
         return shared | _method(curves)[1]
     terms, regression = _terms(curves), settings.estimator == "regression"
+    effects = curves.schema.fixed_effects
     flexible = (
         regression and settings.adjustment == "flexible" and bool(curves.schema.columns and not settings.stepwise)
     )
@@ -38,7 +39,10 @@ def facts(curves: Curves) -> dict[str, Any]:
         "chosen": len(curves.summary.selection) > 1,
         "with_covariates": regression,
         "terms": terms,
-        "with_gps": "gps" in "".join(terms) if terms else flexible or settings.stepwise,
+        "with_gps": "gps" in "".join(terms) if terms else (flexible or settings.stepwise) and not effects,
+        "effects": " and ".join(effects),
+        "singletons": f"{curves.n_singletons:,}" if curves.n_singletons else None,
+        "absorbed": ", ".join(curves.absorbed),
         "stepwise": settings.stepwise,
         "smoothed": curves.smoothed,
         "flexible": flexible,
@@ -81,7 +85,10 @@ def _method(curves: Curves) -> tuple[str, dict[str, Any]]:
 
 def _columns(curves: Curves) -> dict[str, Any]:
     schema = curves.schema
-    columns = {role: _Variable(role) if role in schema.array_roles else getattr(schema, role) for role in ROLES}
+    given: dict[str, list[str]] = {}
+    for role, name in schema.roles.items():
+        given.setdefault(option_of(role), []).append(_Variable(role) if role in schema.array_roles else name)
+    columns: dict[str, Any] = {option: names if names[1:] else names[0] for option, names in given.items()}
     if curves.settings.groups_are_a_fit:
         columns["groups"] = _Variable("earlier_fit")
     return columns | {"covariates": schema.formula or [variable.name for variable in schema.variables]}

@@ -71,6 +71,7 @@ def _details(curves: Curves) -> dict[str, Any]:
     doses = grid if curves.settings.dose_values else grid[:: max(len(grid) // (_TABLED_DOSES - 1), 1)]
     return {
         "effects": words.effects(curves),
+        "adjusters": text.adjusters(curves.schema),
         "explanation": explanation(curves),
         "curves": curve_table(curves, curves.curve, doses, 0.95),
         "method": methods.facts(curves),

@@ -212,5 +212,9 @@ def _units(model: Model) -> Iterator[str]:
 def _input(model: Model) -> Iterator[str]:
     if model.set_aside:
         yield f"Set aside as constant or repeating other covariates: {', '.join(model.set_aside)}."
-    if not model.schema.columns:
+    if names := _first_few(model.absorbed):
+        yield f"The fixed effects absorb {names}: adjusted for, but with no coefficient."
+    if model.schema.fixed_effects and not model.schema.columns:
+        yield "No covariates were given, so the curves are causal only if the fixed effects hold all that confounds."
+    elif not model.schema.columns:
         yield "No covariates were given, so the curves are causal only if the dose was as good as random."

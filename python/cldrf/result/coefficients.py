@@ -54,15 +54,26 @@ def _cluster_rows(model: Model, cluster: Cluster, covariance: Floats, smooths: b
     slots = [core.SLOTS["none"], *range(core.SLOTS["covariates"], core.SLOTS["covariates"] + spread - 1)]
     linear = [_expand(Factor(slot), variables) for slot in slots]
     predictor = dose.law.predictor
-    rows = [
-        *(
-            ("outcome", *row)
-            for row in _rows(terms, fitted.coefficients, covariance[spread + 1 :, spread + 1 :], response)
-        ),
-        *(("dose", *row) for row in _rows(linear, dose.coefficients, covariance[:spread, :spread], predictor)),
-        *(("dose", *row) for row in _spread_rows(dose, math.sqrt(max(covariance[spread, spread], 0)))),
-    ]
+    if model.schema.fixed_effects:
+        terms = _identified(terms, fitted.coefficients, model.absorbed_slots(cluster))
+    outcome = _rows(terms, fitted.coefficients, covariance[spread + 1 :, spread + 1 :], response)
+    rows = [("outcome", *row) for row in outcome]
+    if not model.schema.fixed_effects:  # The dose model knows nothing of them, and the curve does not rest on it.
+        rows += [("dose", *row) for row in _rows(linear, dose.coefficients, covariance[:spread, :spread], predictor)]
+        rows += [("dose", *row) for row in _spread_rows(dose, math.sqrt(max(covariance[spread, spread], 0)))]
     return list(map(np.array, zip(*rows, strict=True)))
+
+
+def _identified(terms: list[Polynomial], values: Floats, absorbed: set[int]) -> list[Polynomial]:
+    """Without the terms that were left out, and the products of absorbed covariates alone."""
+
+    def varies(product: tuple[tuple[int, str], ...]) -> bool:
+        return not product or any(slot not in absorbed for slot, _ in product)
+
+    return [
+        {product: factor for product, factor in term.items() if value != 0 and varies(product)}
+        for term, value in zip(terms, values, strict=True)
+    ]
 
 
 def _spread_rows(dose: DoseModel, error: float) -> list[tuple[str, float, float]]:

@@ -37,6 +37,7 @@ class Model(Curves):
 
     summary: Summary
     faults: Faults | None = None  # once the checks have run
+    n_singletons: int = 0  # among the rows set aside
 
     @property
     def clusters(self) -> Sequence[Cluster]:
@@ -79,6 +80,26 @@ class Model(Curves):
     def n_units(self) -> int:
         """Of `unit`."""
         return round(sum(cluster.size.units for cluster in self.clusters))
+
+    @cached_property
+    def absorbed(self) -> list[str]:
+        """The covariates that the fixed effects, with the other covariates, leave nothing of in any cluster."""
+        slots = enumerate(self.summary.scaling.covariates, core.SLOTS["covariates"])
+        absorbed = [self.absorbed_slots(cluster) for cluster in self.clusters]
+        return [self.schema.columns[each.source] for slot, each in slots if all(slot in own for own in absorbed)]
+
+    def absorbed_slots(self, cluster: Cluster) -> set[int]:
+        """The core gives a coefficient of exactly zero only to a column that it left out."""
+        pairs = zip(cluster.model.terms, cluster.model.coefficients, strict=True)
+        left_out = [term for term, value in pairs if value == 0 and term.second.kind == "constant"]
+        slots = {term.first.slot for term in left_out if term.first.kind == "power" and term.first.power == 1}
+        return {slot for slot in slots if slot >= core.SLOTS["covariates"]} if self.schema.fixed_effects else set()
+
+    @property
+    def places_by_crossed_effects(self) -> bool:
+        """Whether a unit's cluster depends on effects that it shares with other units."""
+        units = self.summary.assignment.units
+        return bool(units and len(self.schema.fixed_effects) > units.design.within)
 
     @cached_property
     def for_other_rows(self) -> Model:

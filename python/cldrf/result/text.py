@@ -25,7 +25,11 @@ def describe(model: Model) -> str:
 
 
 def effect_note(curves: Curves) -> str:
-    return wrap(f"{explanation(curves)} It is causal if the covariates hold every common cause of the two.")
+    return wrap(f"{explanation(curves)} It is causal if {adjusters(curves.schema)} hold every common cause of the two.")
+
+
+def adjusters(schema: Schema) -> str:
+    return "the covariates and the fixed effects" if schema.fixed_effects else "the covariates"
 
 
 def careful(notes: Iterable[str]) -> list[str]:
@@ -61,7 +65,7 @@ def basis(curves: Curves) -> str:
     schema = curves.schema
     names = [variable.name for variable in schema.variables] or list(schema.columns)
     parts = [
-        f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
+        f"{curves.n_rows:,} rows" + _set_aside(curves),
         f"{curves.n_units:,} units of {schema.unit}" if schema.unit and isinstance(curves, Model) else "",
         f"the event is {schema.event!r}" if schema.event else "",
         f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
@@ -71,6 +75,11 @@ def basis(curves: Curves) -> str:
         "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",
     ]
     return "; ".join(filter(None, parts)) + "."
+
+
+def _set_aside(curves: Curves) -> str:
+    singletons = f", {curves.n_singletons:,} as singletons" if isinstance(curves, Model) and curves.n_singletons else ""
+    return f" ({curves.n_dropped:,} set aside{singletons})" if curves.n_dropped else ""
 
 
 def sampling(schema: Schema) -> list[str]:

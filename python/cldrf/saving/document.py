@@ -372,7 +372,11 @@ _OF_ANY_CURVES: dict[str, Codec | Part] = {
 }
 FAULTS = record(Faults, poor_overlap=list_of(WHOLE), confused=list_of(TEXT), unbalanced=list_of(TEXT))
 MODEL = record(
-    Model, **_OF_ANY_CURVES, fit=Part(SUMMARY, "summary"), failed_checks=Part(nullable(FAULTS), "faults", absent=None)
+    Model,
+    **_OF_ANY_CURVES,
+    fit=Part(SUMMARY, "summary"),
+    failed_checks=Part(nullable(FAULTS), "faults", absent=None),
+    singletons=Part(WHOLE, "n_singletons", absent=0),
 )
 LOCAL_CURVES = record(
     LocalCurves,

@@ -12,6 +12,7 @@ read_rows <- function(design, data, extras = list(), subset = NULL) {
   design$roles <- Map(stats::makepredictcall, values, design$roles)
   design$covariates <- attr(frame, "terms")
   design$groups <- if (is.language(terms$groups)) terms$groups
+  design$ids <- Filter(is.language, terms[is_id(names(terms))])
   rows <- if (is.data.frame(data) && nrow(data) == length(roles$outcome)) data else list2DF(roles)
   columns <- structure(stats::setNames(roles, names), class = "data.frame", row.names = .row_names_info(rows, 0))
   if (!is.null(subset)) {
@@ -103,6 +104,7 @@ interaction_columns <- function(frame, terms, wanted) {
 }
 
 checked_data <- function(data, name = "data") {
+  if (is_survey(data)) data <- data$variables
   if (is.matrix(data) || (is.list(data) && !is.data.frame(data))) data <- as.data.frame(data, optional = TRUE)
   if (!is.null(data) && !is.data.frame(data)) refuse(name, " must be a data frame, not a ", class(data)[1], ".")
   # A data.table or an sf table has its own rules for `[`.

@@ -8,7 +8,13 @@ solved <- function(parts, class) new_result(parts, run_estimator(parts), class)
 
 read_call <- function(estimator, call, formula, data, extras, subset, options, dose = "dose") {
   if (is.data.frame(formula)) refuse("The formula comes first. After a pipe, name it: formula = outcome ~ ", dose, ".")
+  if (is_survey(data)) {
+    survey <- read_survey(data, extras, name_in_r(estimator))
+    data <- survey$data
+    extras[names(survey$extras)] <- survey$extras
+  }
   data <- checked_data(data)
+  extras <- with_one_column_each(extras, data)
   if (!is.null(extras$groups) && inherits(earlier <- rlang::eval_tidy(extras$groups, data), "cldrf_result")) {
     if (!inherits(earlier, "cldrf")) refuse("groups must be a column, or a fit from cldrf().")
     options$groups <- earlier
@@ -24,4 +30,4 @@ read_call <- function(estimator, call, formula, data, extras, subset, options, d
 
 name_in_r <- function(estimator) if (is.null(estimator) || estimator == "fit") "cldrf" else sub(".*[.]", "", estimator)
 
-run_estimator <- function(parts) ask(NULL, parts$estimator, c(list(data = parts$model), parts$names, parts$options))
+run_estimator <- function(parts) ask(NULL, parts$estimator, c(list(data = parts$model), by_option(parts$names), parts$options))

@@ -1,11 +1,14 @@
 cldrf <- function(formula, data = NULL, clusters = "auto", groups = NULL, method = "mixture", terms = NULL,
                   dose_model = "normal", trim = NULL, weights = NULL, correlated_within = NULL, start = NULL,
                   subset = NULL, max_iter = 200, tol = NULL, seed = 0, threads = NULL, link = "auto",
-                  adjust = "flexible") {
+                  adjust = "flexible", unit = NULL, fixed_effects = NULL, strata = NULL) {
   options <- mget(c(
     "clusters", "method", "terms", "link", "adjust", "dose_model", "trim", "max_iter", "tol", "seed", "threads"
   ))
-  extras <- rlang::enquos(groups = groups, weights = weights, correlated_within = correlated_within, start = start)
+  extras <- rlang::enquos(
+    groups = groups, weights = weights, correlated_within = correlated_within, strata = strata, unit = unit,
+    fixed_effects = fixed_effects, start = start
+  )
   fit <- estimate("fit", "cldrf", match.call(), formula, data, extras, rlang::enquo(subset), options)
   # The paper's partition and an earlier fit's memberships belong to the rows, so a saved fit lacks them.
   if (method == "mixture" && is.null(fit$options$groups)) fit$saved <- saved_bytes(fit)
@@ -13,9 +16,9 @@ cldrf <- function(formula, data = NULL, clusters = "auto", groups = NULL, method
 }
 
 hirano_imbens <- function(formula, data = NULL, terms = NULL, dose_model = "normal", groups = NULL, trim = NULL,
-                          weights = NULL, correlated_within = NULL, subset = NULL, threads = NULL) {
+                          weights = NULL, correlated_within = NULL, subset = NULL, threads = NULL, strata = NULL) {
   options <- mget(c("terms", "dose_model", "trim", "threads"))
-  extras <- rlang::enquos(groups = groups, weights = weights, correlated_within = correlated_within)
+  extras <- rlang::enquos(groups = groups, weights = weights, correlated_within = correlated_within, strata = strata)
   estimate("hirano_imbens", "cldrf", match.call(), formula, data, extras, rlang::enquo(subset), options)
 }
 

@@ -7,14 +7,14 @@ recode <- function(fit, data) {
   with_columns(columns, c(recode_roles(fit, data), recode_covariates(fit$design, data)))
 }
 
-# An outcome, a dose or groups that the data lack are left out, never sought in the workspace.
+# An outcome, a dose, groups or IDs that the data lack are left out, never sought in the workspace.
 recode_roles <- function(fit, data) {
   design <- fit$design
   has_columns <- function(term) {
     needed <- intersect(all.vars(term), if (length(design$from_data)) design$from_data else names(data))
     length(needed) && all(needed %in% names(data))
   }
-  terms <- Filter(has_columns, c(design$roles, groups = design$groups))
+  terms <- Filter(has_columns, c(design$roles, groups = design$groups, design$ids))
   names <- fit$names[names(terms)]
   stats::setNames(Map(as_role, lapply(terms, eval, data, environment(design$formula)), names, names(terms)), names)
 }

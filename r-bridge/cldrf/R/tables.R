@@ -87,6 +87,8 @@ interval_matrix <- function(table, names, level) {
 
 labels.cldrf <- function(object, ...) object$labels
 
+units.cldrf <- function(x) answer(x, "units")
+
 labels.cldrf_stages <- labels.cldrf
 
 weights.cldrf_weights <- function(object, ...) object$weights

@@ -2,6 +2,7 @@
 \alias{cldrf}
 \alias{hirano_imbens}
 \alias{independence_weights}
+\alias{units.cldrf}
 \title{Estimate Dose-Response Curves}
 \description{
 \code{cldrf} finds the clusters that respond differently to a dose, and gives each one's causal curve.
@@ -12,19 +13,23 @@ cldrf(formula, data = NULL, clusters = "auto", groups = NULL,
       method = "mixture", terms = NULL, dose_model = "normal", trim = NULL,
       weights = NULL, correlated_within = NULL, start = NULL, subset = NULL,
       max_iter = 200, tol = NULL, seed = 0, threads = NULL, link = "auto",
-      adjust = "flexible")
+      adjust = "flexible", unit = NULL, fixed_effects = NULL, strata = NULL)
 
 hirano_imbens(formula, data = NULL, terms = NULL, dose_model = "normal",
               groups = NULL, trim = NULL, weights = NULL,
-              correlated_within = NULL, subset = NULL, threads = NULL)
+              correlated_within = NULL, subset = NULL, threads = NULL,
+              strata = NULL)
 
 independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
                      trim = NULL, weights = NULL, correlated_within = NULL,
                      subset = NULL, seed = 0, threads = NULL, span = NULL)
+
+\method{units}{cldrf}(x)
 }
 \arguments{
   \item{formula}{\code{outcome ~ dose | covariates}, or \code{outcome ~ dose}. See Details.}
-  \item{data}{A data frame. Variables that it lacks are sought in the formula's environment.}
+  \item{data}{A data frame. Variables that it lacks are sought in the formula's environment. Or a design from
+    \code{survey::svydesign}: see Surveys.}
   \item{clusters}{\code{"auto"}, a number, or the numbers to choose from, such as \code{2:5}.}
   \item{groups}{Instead of a search: a column of known groups, or an earlier fit of the same rows, whose memberships then
     weight them.}
@@ -39,7 +44,13 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
     \code{"poisson"} or \code{"negative_binomial"}.}
   \item{trim}{Keeps the doses between two quantiles, as in \code{c(0.01, 0.99)}, or \code{0.01} for both tails.}
   \item{weights}{A column of sampling weights.}
-  \item{correlated_within}{A column of units whose rows are correlated, for cluster-robust intervals and resampling.}
+  \item{correlated_within}{A column of units whose rows are correlated, for cluster-robust intervals and resampling.
+    \code{cldrf} and \code{hirano_imbens} also take two, for units that cross.}
+  \item{strata}{A column of a survey's strata. \code{correlated_within} is then read within each.}
+  \item{unit}{A column of units, each of which lies whole in one cluster. It implies \code{correlated_within}.}
+  \item{fixed_effects}{Columns whose levels are absorbed, however many. Clusters are then sought only with \code{unit}.
+    Rows that are alone in a level are set aside, with a warning.}
+  \item{x}{A fit with \code{unit}.}
   \item{start}{A column of labels. There is then no search, only one run of the loop from these.}
   \item{subset}{The rows to use, as in \code{\link{lm}}.}
   \item{max_iter, tol}{The most iterations of the final run, and the change per row at which it stops.}
@@ -60,8 +71,16 @@ Among the covariates, factors and character columns become indicators. The refer
 empty string counts as missing. Logical covariates and dates are numbers. Rows with a missing value are set aside, with a
 warning.
 
-\code{groups}, \code{weights}, \code{correlated_within} and \code{start} are each an expression evaluated in \code{data},
-or a column's name in quotes.
+\code{groups}, \code{weights}, \code{correlated_within}, \code{strata}, \code{unit}, \code{fixed_effects} and
+\code{start} are each an expression evaluated in \code{data}, or a column's name in quotes. Give several columns as
+\code{c(state, year)}, \code{c("state", "year")} or \code{~ state + year}. In the last, \code{region:year} has a level
+for each pair.
+}
+\section{Surveys}{
+A survey design gives the data, the weights, and the strata and units of its first stage. Those are taken as drawn with
+replacement. Replicate weights, calibration, two phases and \code{pps} are refused, and so is a finite-population
+correction where over a tenth of a stratum was sampled. A smaller one is ignored. In a subset, units that have no row
+left are not counted.
 }
 \value{
 An object of class \code{"cldrf"}, or \code{"cldrf_weights"} from \code{independence_weights}. Clusters are numbered from 1
@@ -69,9 +88,11 @@ by rising mean outcome. What has a value for each row is in the order of \code{d
 \code{NA} for a row set aside. These are read with \code{$}:
   \item{n_clusters, selection}{The number of clusters, and each number tried with its criterion.}
   \item{labels, membership, gps}{Each row's likeliest cluster, its probability of each, and its generalised propensity
-    score.}
+    score. With \code{fixed_effects} there is no score.}
   \item{converged, ending, n_iter, cautions}{How the fit went.}
   \item{n_dropped, call, model}{The number of rows set aside, the call, and the columns that were fitted.}
+\code{units} lists each unit with its rows, its cluster and its memberships.
+
 Independence weights have the last three, \code{n_clusters}, \code{cautions}, and:
   \item{weights}{With mean 1 in each group. If \code{groups} is a fit, a column for each of its clusters.}
   \item{criterion, ess}{The dependence that is left, and the effective sample size.}
@@ -96,4 +117,6 @@ table(fit$labels)
 
 hirano_imbens(y ~ t | x1 + x2, study, groups = fit)
 independence_weights(y ~ t | ., study, penalty = 1)$ess
+
+cldrf(weight ~ Time, ChickWeight, fixed_effects = Chick, correlated_within = Chick)
 }

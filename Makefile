@@ -69,6 +69,7 @@ benchmark: $(VENV)/.tested $(R_ENV)/.built
 	$(BIN)/python benchmarks/out_of_core.py
 	$(call EXTRA,benchmark)
 	$(BIN)/python benchmarks/binary.py
+	$(BIN)/python benchmarks/fixed_effects.py
 
 # One vector level, rebuilt folder by folder into python/cldrf. Use it with PYTHONPATH=python.
 quick:

@@ -12,9 +12,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from designs import DESIGNS, Array, truth
+from designs import DESIGNS as CROSS_SECTIONS
+from designs import Array, truth
+from panel_designs import PANELS
 
 import cldrf
+
+DESIGNS = CROSS_SECTIONS | PANELS
 
 
 def best_match(members: Array, labels: Array, clusters: int) -> int:
@@ -27,7 +31,9 @@ def score_run(name: str, n: int, seed: int, tests: bool = False) -> dict[str, fl
     arguments, true_labels = design.study(np.random.default_rng([n, seed, *name.encode()]), n)
     fit = cldrf.fit(**arguments, threads=1)
     misses, widths, covered, banded = [], [], [], []
-    for cluster, (doses, curve) in enumerate(truth(name, max(400_000, 10 * n))):
+    for cluster, (doses, curve) in enumerate(
+        PANELS[name].truth if name in PANELS else truth(name, max(400_000, 10 * n))
+    ):
         table = fit.curves(doses)
         own = table["cluster"].to_numpy() == best_match(true_labels == cluster, fit.labels, fit.n_clusters)
         estimate, se, upper, band = (

@@ -24,6 +24,8 @@ RUNS = 60
         "crossing-correlated",
         "unequal-zeros",
         "unequal-zeros-apart",
+        "panel-2",
+        "panel-10-curved",
     ],
 )
 def test_intervals_and_bands_cover_the_truth(name):

@@ -1,5 +1,6 @@
 """The input path on one partition. What only all rows together can decide is left to `scan`."""
 
+import dataclasses
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,8 +25,8 @@ class Reader:
     categories: frozenset[str]  # the covariates that a formula wraps in C()
     as_labels: dict[str, bool]  # where the type of a covariate or the outcome is not to decide
     doses: tuple[float, float] | None = None  # what trimming leaves
-    singletons: Singletons = Singletons()
-    layout: Layout = Layout()
+    singletons: Singletons = dataclasses.field(default_factory=Singletons)
+    layout: Layout = dataclasses.field(default_factory=Layout)
 
     def select(self, frame: Any) -> Any:
         """Only the columns that are used, so that Dask reads no others."""

@@ -13,7 +13,7 @@ def check_fit(settings: Settings, sample: Sample) -> None:
     _check_choices(settings)
     check_columns(sample, searches=not settings.groups and settings.allowed != [1])
     check_range(settings, sample)
-    _check_units(settings, sample)
+    _check_units(sample)
     FAMILIES[settings.family].check_data(sample.dose, sample.schema.dose)
 
 
@@ -25,17 +25,13 @@ def _check_choices(settings: Settings) -> None:
             raise InputError(f"{name} has {count} labels, which clusters does not allow. Leave clusters out.")
 
 
-def _check_units(settings: Settings, sample: Sample) -> None:
+def _check_units(sample: Sample) -> None:
     schema, units = sample.schema, sample.ids.panel_units
-    if units is None:
-        return
-    if sample.groups is not None and not lies_within(units, sample.groups):
+    if units is not None and sample.groups is not None and not lies_within(units, sample.groups):
         raise InputError(
             f"A unit of {schema.unit!r} has rows in several groups of {schema.groups!r}, and unit keeps it in one. "
             "Use correlated_within instead."
         )
-    if settings.clusterer == "paper" and schema.fixed_effects and settings.allowed != [1]:
-        raise InputError('method="paper" parts units by their levels too, which fixed_effects absorb. Leave one out.')
 
 
 def check_columns(sample: Sample, searches: bool) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import geopandas
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from panelled import agreement, fit, panel, two_slopes
@@ -13,6 +14,7 @@ from scipy.special import logsumexp, softmax
 from shapely import box
 
 import cldrf
+from cldrf.cli.results import show_and_write
 from cldrf.core import core
 from cldrf.figures.style import colour
 
@@ -214,6 +216,22 @@ def test_the_summary_and_the_table_count_units(found):
     assert [line[lines[0].index("units")] for line in lines[1:3]] == [
         f"{units[f'membership_{c}'].sum():.0f}" for c in "01"
     ]
+
+
+def test_the_shell_writes_each_units_cluster(found, tmp_path):
+    show_and_write(found, tmp_path)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "units.csv"), found.units())
+
+
+def test_sampling_weights_that_vary_within_units_hide_no_cluster():
+    result = fit(DATA, weights=np.random.default_rng(0).lognormal(size=len(DATA)))
+    assert result.n_clusters == 2 and agreement(result.labels, DATA.steep) > 0.95
+
+
+def test_a_multiplicative_outcome_is_clustered_on_its_logarithm():
+    levels = DATA.assign(y=np.exp(0.3 * DATA.t + 2 * DATA.steep + np.random.default_rng(0).normal(0, 0.2, len(DATA))))
+    assert fit(levels).n_clusters == 1
+    assert agreement(fit(DATA.assign(y=np.exp(DATA.y / 3))).labels, DATA.steep) > 0.95
 
 
 def test_a_units_other_rows_place_one_without_an_outcome(found):

@@ -49,7 +49,10 @@ Clustering unit_clusters(const Study& study, const Options& options) {
   const double tolerance = options.limits.tol ? *options.limits.tol * study.rows.source.count()
                            : study.sampled()  ? 1e-2
                                               : 1e-7;
-  const panel::UnitFit fit = ascend(scorer, start, options.limits.max_iter, tolerance);
+  panel::UnitFit fit{start, chosen.fit.run};
+  if (fit.run.ending != Ending::kCollapsed) fit = ascend(scorer, start, options.limits.max_iter, tolerance);
+  if (!has_enough_units(pilot, fit.mixture, chosen.cluster_of))
+    fit = {start, {chosen.fit.run.iterations, Ending::kCollapsed, chosen.fit.run.objective}};
   clustering.run = fit.run;
   clustering.assignment = {
       .cluster_of = chosen.cluster_of, .information = information_of(scorer, fit.mixture), .units = fit.mixture};

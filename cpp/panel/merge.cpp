@@ -28,6 +28,8 @@ class Components {
     variation_[kLogNoise] = noise_.log().mean() / 2;
   }
 
+  const Eigen::ArrayXXd& shares() const { return posterior_; }
+
   // Of the components that `leader` leads.
   Array members(const Indices& leaders, Index leader) const {
     Array shares = Array::Zero(weight_.size());
@@ -171,6 +173,17 @@ Indices from_zero(Indices leaders) {
 
 }  // namespace
 
+Indices likeliest_counts(const Eigen::ArrayXXd& shares, const Indices& group_of) {
+  Indices counts(std::ranges::max(group_of) + 1);
+  std::vector<double> totals;
+  for (Index u = 0; u < shares.rows(); ++u) {
+    totals.assign(counts.size(), 0);
+    for (Index k = 0; k < shares.cols(); ++k) totals[group_of[k]] += shares(u, k);
+    ++counts[std::ranges::max_element(totals) - totals.begin()];
+  }
+  return counts;
+}
+
 // The closest pairs go first. A group is led by its largest component.
 Groups merge_components(const Pilot& pilot, const UnitMixture& mixture, bool tested) {
   const Indices alone = up_to(mixture.components());
@@ -197,7 +210,7 @@ Groups merge_components(const Pilot& pilot, const UnitMixture& mixture, bool tes
     }
     return from_zero(leaders);
   };
-  const auto is_large = [&](Index k) { return components.members(leaders, k).sum() > kLeastUnits - 0.1; };
+  const auto is_large = [&](Index k) { return likeliest_counts(components.shares(), leaders)[k] >= kLeastUnits; };
   Groups groups{merged_unless([&](Index a, Index b) { return is_large(a) && is_large(b); })};
   if (!tested) return groups;
   merged_unless([&](Index a, Index b) { return components.are_parted(leaders, a, b); });

@@ -7,6 +7,9 @@ namespace cldrf::panel {
 // The fewest units from which a cluster's curve gets an interval.
 inline constexpr Index kLeastUnits = 3;
 
+// The units that are likeliest in each group of components. `shares` are their posteriors.
+Indices likeliest_counts(const Eigen::ArrayXXd& shares, const Indices& group_of);
+
 // Components are not clusters: odd levels, or a skewed spread of slopes, need several. Each gives a component's group.
 struct Groups {
   Indices large;     // a component with too few units has joined its nearest

@@ -16,14 +16,15 @@ enum Variation : Index { kLogNoise, kLogLevelSpread, kLogSlopeSpread, kPivot, kL
 
 // How a table's rows become each unit's sums. What is the same in all components is taken off the outcome first.
 struct UnitDesign {
-  Terms terms;          // the columns from kFirstTerm on
-  bool within = false;  // the nested fixed effect is absorbed
+  Terms terms;                       // the columns from kFirstTerm on
+  bool within = false;               // the nested fixed effect is absorbed
+  std::vector<double> point_masses;  // of the outcome: a row there says nothing of its unit's cluster
   std::optional<Logarithm> logarithm;
   Terms offset_terms;
   Vector offset;
   Vector pilot, variation;  // of the fit with one component, which defines the crossed effects
   Vector effects;           // of each crossed level. If empty, they are found from the rows at hand
-  CLDRF_FIELDS(terms, within, logarithm, offset_terms, offset, pilot, variation, effects)
+  CLDRF_FIELDS(terms, within, point_masses, logarithm, offset_terms, offset, pilot, variation, effects)
 
   Index columns() const { return kFirstTerm + count_of(terms); }
 };

@@ -1,8 +1,8 @@
 #include "panel/pilot.hpp"
 
 #include "algebra/least_squares.hpp"
-#include "panel/effects.hpp"
 #include "mixture/correlated.hpp"
+#include "panel/effects.hpp"
 #include "search/screen.hpp"
 
 namespace cldrf::panel {
@@ -62,14 +62,18 @@ class Surface {
   Pilot fitted(const std::optional<Logarithm>& logarithm, const std::vector<Ladder>& ladders, const Vector& variation,
                const Vector& residual) const {
     const Terms all = joined(linear_, terms_of(ladders));
-    const Panel wide = read({.terms = all, .within = within_, .logarithm = logarithm});
+    const Panel wide =
+        read({.terms = all, .within = within_, .point_masses = recording_.point_masses, .logarithm = logarithm});
     const Matrix gram = gram_of(wide, variation, residual.size() > 0 ? residual : Vector::Zero(wide.rows()));
     Indices kept = chosen(gram, all, ladders, wide);
     kept.push_back(gram.rows() - 1);
     const Vector coefficients = regress(submatrix(gram, kept)).coefficients;
 
-    UnitDesign design{
-        .terms = own_covariates(vocabulary_), .within = within_, .logarithm = logarithm, .variation = variation};
+    UnitDesign design{.terms = own_covariates(vocabulary_),
+                      .within = within_,
+                      .point_masses = recording_.point_masses,
+                      .logarithm = logarithm,
+                      .variation = variation};
     if (!ladders.empty()) design.terms.push_back(squared(kDose));
     std::vector<double> offset;
     bool bent = false;
@@ -88,6 +92,11 @@ class Surface {
   }
 
   const std::vector<Ladder>& ladders() const { return candidates_.mean; }
+
+  std::optional<Logarithm> logarithm() const {
+    const Subsample free = without_point_masses(sample_, recording_);
+    return free.count() > 0 ? logarithm_of(free, recording_) : std::nullopt;
+  }
 
  private:
   Panel read(const UnitDesign& design) const {
@@ -126,6 +135,7 @@ class Surface {
   Vocabulary vocabulary_;
   Candidates candidates_;
   Terms linear_;
+  Recording recording_ = recording_of(sample_);
   bool within_ = sample_.table.id(kNestedEffect);
 };
 
@@ -136,7 +146,7 @@ Pilot pilot_of(const Subsample& sample) {
   Vector variation = Vector::Zero(kVariations);
   variation[kLogFreedom] = 3;
   Pilot linear = surface.fitted({}, {}, variation, {});
-  if (const auto logarithm = logarithm_of(sample, recording_of(sample))) {
+  if (const auto logarithm = surface.logarithm()) {
     Pilot rival = surface.fitted(logarithm, {}, variation, {});
     double log_likelihood = rival.single.run.objective;
     for (const Panel::Unit& unit : rival.panel.units) log_likelihood += unit.weight * unit.freedom * unit.stretch;

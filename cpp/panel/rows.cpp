@@ -42,6 +42,7 @@ Panel::Panel(Blocks& blocks, const UnitDesign& design, Index labels)
     const auto code = [&](Index which, Index i) { return static_cast<Index>(block[block.slot_of_id(which)][i]); };
     if (!design.offset_terms.empty()) combine(offset_terms.build(), design.offset.data(), offset);
     Strip values = block[kOutcome];
+    for (const double mass : design.point_masses) values = ((values - mass).abs() < 1e-9).select(NAN, values);
     if (const auto& logarithm = design.logarithm) values = values.isNaN().select(values, logarithm->of(values));
     copy(values - offset, &columns(0, outcome));
     copy(block[kDose], &columns(0, kSlope));
@@ -51,8 +52,10 @@ Panel::Panel(Blocks& blocks, const UnitDesign& design, Index labels)
       const bool fresh = units.empty() || units.back().id != code(kPanelUnit, i);
       if (fresh) units.push_back({code(kPanelUnit, i), first + i, 0, static_cast<Index>(block[kUnit][i])});
       ++units.back().rows, units.back().weight += block[kWeight][i];
-      if (const auto& logarithm = design.logarithm)
-        units.back().stretch -= logarithm->standardisation.restore(values[i]);
+      if (design.logarithm && !std::isnan(values[i])) {
+        const Standardisation& logs = design.logarithm->standardisation;
+        units.back().stretch -= logs.restore(values[i]) + std::log(logs.scale);
+      }
       const Index before = std::exchange(cell, nested ? code(kNestedEffect, i) : 0);
       if (design.within && (fresh || cell != before)) cells.push_back(first + i);
       for (Index j = 0; j < count_of(crossed); ++j) crossed[j].push_back(code(kCrossedEffects + j, i));
@@ -66,10 +69,9 @@ Panel::Panel(Blocks& blocks, const UnitDesign& design, Index labels)
   means.resize(outcome, count_of(units));
   for (Index u = 0, cell = 0; u < count_of(units); ++u) {
     Unit& unit = units[u];
-    unit.weight /= unit.rows, unit.stretch /= unit.rows;
-    if (design.logarithm) unit.stretch -= std::log(design.logarithm->standardisation.scale);
     for (Index row = unit.begin; row < unit.begin + unit.rows; ++row)
       unit.freedom += seen[row] = !std::isnan(columns(row, outcome) + dose[row]);
+    unit.weight /= unit.rows, unit.stretch /= std::max(unit.freedom, 1.0);
     const double* const counted = unit.freedom > 0 ? &seen[unit.begin] : &columns(unit.begin, kLevel);
     const auto mean = [&](Index j) { return known_mean(&columns(unit.begin, j), counted, unit.rows); };
     std::fill_n(&columns(unit.begin, kMeanDose), unit.rows, mean(kSlope));

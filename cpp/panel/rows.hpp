@@ -19,7 +19,7 @@ struct Panel {
   std::vector<Unit> units;
   Matrix columns;  // the design's, then the outcome less the offset; all prepared()
   Matrix means;    // columns × units, before that
-  Array seen;      // one for a row with an outcome and a dose, else zero
+  Array seen;      // one for a row with a dose and an outcome at no point mass, else zero
   Array dose;
   Indices cells;                 // where each level of the nested effect begins, and the last one ends
   std::vector<Indices> crossed;  // each row's level of each crossed effect

@@ -12,8 +12,10 @@ struct Finding {
   Tried tried;
 };
 
-// The best for each number of clusters that was met, in rising order. It adds components as far as BIC leads, and until
-// it has met `reach` clusters.
+// Whether each cluster is the likeliest of enough units.
+bool has_enough_units(const Pilot& pilot, const UnitMixture& mixture, const Indices& cluster_of);
+
+// The best for each number of clusters up to `reach`, and for any more that BIC leads to, in rising order.
 std::vector<Finding> search_units(const Pilot& pilot, Index reach, Runtime& runtime);
 
 // The fit that the labels of the sample's rows lead to.

@@ -114,7 +114,8 @@ def test_units_that_differ_only_in_slope_are_told_apart(effects):
     result = fit(data, fixed_effects=effects)
     assert result.n_clusters == 2 and result.converged and is_whole(result, data)
     assert agreement(result.labels, data.steep) > 0.95
-    assert_allclose(np.sort(result.contrast(0, 1).estimate), [0.2, 1.7], atol=0.2)
+    slopes = result.contrast(-1, 1).sort_values("estimate")
+    assert ((slopes.estimate / 2 - [0.2, 1.7]).abs() < 3 * slopes.se / 2).all() and slopes.se.max() / 2 < 0.12
 
 
 LOOK_ALIKES = {
@@ -123,6 +124,7 @@ LOOK_ALIKES = {
     "flat slopes": lambda rng: panel(rng, rng.uniform(0, 3, 150), 30),
     "two levels": lambda rng: panel(rng, np.ones(150), levels=8 * rng.integers(2, size=150)),
     "one curve": lambda rng: panel(rng, np.ones(150), bend=0.3, shifts=4 * rng.integers(2, size=150)),
+    "a floor": lambda rng: panel(rng, np.ones(150), levels=rng.normal(size=150)).eval("y = y * (y > 0)"),
     "skewed noise": lambda rng: panel(rng, np.ones(150), 6, noise=lambda n: rng.lognormal(size=n)),
     "drifting noise": lambda rng: panel(
         rng, np.ones(150), noise=lambda n: rng.normal(size=(150, 12)).cumsum(1).ravel()
@@ -173,7 +175,7 @@ def test_intervals_carry_the_doubt_about_each_units_cluster():
         rest = {"unit": None, "correlated_within": "unit", "terms": ["t"], "adjust": "linear"}
         known.append(fit(data, groups=result, **rest).contrast(0, 1).se[steep.name])
     assert 0.85 < np.mean(errors) / np.std(estimates) < 1.25
-    assert np.mean(known) < 0.85 * np.mean(errors)
+    assert np.mean(np.less(known, errors)) > 0.95
     assert np.mean(np.abs(np.array(estimates) - 1.7) < 1.98 * np.array(errors)) >= 0.9
 
 
@@ -187,7 +189,7 @@ def test_beyond_the_subsample_all_units_are_fitted():
 @pytest.mark.parametrize("method", ["mixture", "paper"])
 @pytest.mark.parametrize("count", [2, 3, 5])
 def test_the_number_asked_for_is_delivered(count, method):
-    data = panel(rng := np.random.default_rng(0), rng.normal(1, 0.3, 80)).sample(frac=1, random_state=0)
+    data = panel(rng := np.random.default_rng(0), rng.normal(1, 0.1, 80)).sample(frac=1, random_state=0)
     result = fit(data, clusters=count, method=method)
     assert result.n_clusters == count == len(set(result.labels)) and is_whole(result, data)
 

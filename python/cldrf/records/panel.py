@@ -12,6 +12,7 @@ from cldrf.records.columns import Term
 class UnitDesign:
     terms: Sequence[Term]
     within: bool
+    point_masses: Sequence[float]
     logarithm: Any  # a Logarithm, or None
     offset_terms: Sequence[Term]
     offset: Floats

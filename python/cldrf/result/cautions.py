@@ -105,6 +105,9 @@ def _middle(doses: Floats) -> Floats:
 
 
 def _point_masses(model: Model) -> Iterator[str]:
+    if (units := model.summary.assignment.units) and units.design.point_masses:
+        values = _outcomes(model, units.design.point_masses)
+        yield f"Many rows have {model.schema.outcome} exactly {values}. Each unit is placed by its other rows."
     if not (mixture := model.summary.assignment.mixture):
         return
     recording = mixture.form.recording

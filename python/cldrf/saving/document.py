@@ -231,6 +231,7 @@ UNIT_DESIGN = record(
     {"effects": np.empty(0)},  # no level of a fixed effect is saved
     terms=PRODUCTS,
     within_units=Part(FLAG, "within"),
+    point_masses=list_of(NUMBER),
     logarithm=nullable(LOGARITHM),
     offset_terms=PRODUCTS,
     offset_coefficients=Part(VECTOR, "offset"),

@@ -332,6 +332,7 @@ COVARIANCE = record(
     strata=Part(WHOLE, absent=0),
     lonely_strata=Part(WHOLE, absent=0),
 )
+DIVISION = nullable(record(records.Division, clusters=list_of(CLUSTER), covariance=COVARIANCE))
 SUMMARY = record(
     records.Summary,
     standardisation=Part(SCALING, "scaling"),
@@ -341,6 +342,8 @@ SUMMARY = record(
     final_run=Part(RUN, "run"),
     clusters=list_of(CLUSTER),
     covariance=COVARIANCE,
+    pooled=Part(DIVISION, absent=None),  # all rows as one cluster, where there are several
+    levels=Part(DIVISION, absent=None),  # where a cluster holds several parallel curves
 )
 
 

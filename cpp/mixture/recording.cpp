@@ -3,6 +3,8 @@
 #include <ranges>
 
 #include "base/lists.hpp"
+#include "base/sort.hpp"
+#include "mixture/correlated.hpp"
 
 namespace cldrf {
 namespace {
@@ -20,12 +22,15 @@ struct Tally {
 
 using Tallies = std::vector<Tally>;  // by rising value
 
-Tallies tallies_of(Array values) {
-  std::sort(values.begin(), values.end());
+// Correlated rows count as fewer, so that the copies of one make no spike.
+Tallies tallies_of(const Subsample& sample) {
+  const Array values = sample.column(kOutcome), counted = discounted(sample).column(kWeight) / sample.column(kWeight);
   Tallies tallies;
-  for (const double value : values) {
-    if (tallies.empty() || value != tallies.back().value) tallies.push_back({0, value});
-    ++tallies.back().count;
+  double count = 0;
+  for (const Index row : order_of(values)) {
+    if (tallies.empty() || values[row] != tallies.back().value) tallies.push_back({0, values[row]}), count = 0;
+    count += sample.table.units ? counted[row] : 1;
+    tallies.back().count = std::max<Index>(std::lround(count), 1);
   }
   return tallies;
 }
@@ -56,14 +61,14 @@ Index rows_in(const Tallies& tallies) {
 }  // namespace
 
 Recording recording_of(const Subsample& sample) {
-  const Tallies tallies = tallies_of(sample.column(kOutcome));
-  const double least = kLeastMassShare * sample.count();
+  const Tallies tallies = tallies_of(sample);
+  const double least = kLeastMassShare * rows_in(tallies);
   auto [spikes, step] = spikes_and_step(tallies, least);
   // A row of spikes is a coarser rounding that some of the answers got. Only what stands out among them is a point
   // mass.
   while (count_of(spikes) >= kFewestHeaps) {
     const auto [higher, gap] = spikes_and_step(spikes, least);
-    const double share = static_cast<double>(rows_in(spikes) - rows_in(higher)) / (sample.count() - rows_in(higher));
+    const double share = static_cast<double>(rows_in(spikes) - rows_in(higher)) / (rows_in(tallies) - rows_in(higher));
     if (share < kHeapedShare) break;
     step = std::max(step, gap * std::sqrt(share));
     spikes = higher;

@@ -1,12 +1,14 @@
 #include "search/reading.hpp"
 
+#include "mixture/correlated.hpp"
 #include "mixture/point_masses.hpp"
 
 namespace cldrf {
 namespace {
 
-constexpr double kBeside = 0.25;       // deviations of the outcome
-constexpr double kLeastBeside = 0.05;  // rows there, for each at the point mass
+constexpr double kBeside = 0.25;        // deviations of the outcome
+constexpr double kRoomForClusters = 3;  // times the fewest rows that they need
+constexpr double kLeastBeside = 0.05;   // rows there, for each at the point mass
 
 // A point mass may be a censoring limit if it lies at an end of the outcomes, and the other rows come up to it.
 std::optional<CensoringLimit> as_censoring_limit(const Array& outcome, double mass) {
@@ -15,10 +17,8 @@ std::optional<CensoringLimit> as_censoring_limit(const Array& outcome, double ma
   return side != 0 && beside > kLeastBeside * at_mass ? std::optional(CensoringLimit{mass, side}) : std::nullopt;
 }
 
-}  // namespace
-
-Reading best_reading(const Subsample& sample, const Recording& recording, const Indices& allowed,
-                     const Search& search) {
+Reading preferred_reading(const Subsample& sample, const Recording& recording, const Indices& allowed,
+                          const Search& search) {
   const Vocabulary vocabulary = vocabulary_of(sample);
   const Index reach = allowed.empty() ? 1 : std::ranges::max(allowed);
   const auto read = [&](const Recording& as) {
@@ -52,6 +52,20 @@ Reading best_reading(const Subsample& sample, const Recording& recording, const 
   const bool delivers =
       !rival.fit.collapsed() && (rival.grouping != Grouping::kComponents || chosen.grouping == rival.grouping);
   return std::move(delivers && rival.tried.criterion < criterion ? with_limits : uncensored);
+}
+
+}  // namespace
+
+Reading best_reading(const Subsample& sample, const Recording& recording, const Indices& allowed,
+                     const Search& search) {
+  if (!sample.table.units) return preferred_reading(sample, recording, allowed, search);
+  // Clusters that were asked for must be delivered, however few rows the units count for.
+  const Subsample counted = discounted(sample);
+  const Index asked = allowed.empty() ? 1 : std::ranges::min(allowed);
+  const bool has_room =
+      asked == 1 || counted.weight() > kRoomForClusters * asked * least_component_rows(sample.scaling);
+  const Reading reading = preferred_reading(has_room ? counted : sample, recording, allowed, search);
+  return {reading.recording, without_point_masses(sample, reading.recording), reading.candidates, reading.findings};
 }
 
 }  // namespace cldrf

@@ -16,7 +16,7 @@ using Search = std::function<Findings(const Reading&)>;
 
 // Rows at the outcome's least or greatest value may be there for reasons of their own, or because it was censored.
 // Returns the reading that BIC prefers. `sample` holds all kinds of rows, and `recording` has no point mass read as a
-// limit. The default search is `search_mixtures`.
+// limit. The default search is `search_mixtures`, and correlated rows are discounted for it.
 Reading best_reading(const Subsample& sample, const Recording& recording, const Indices& allowed,
                      const Search& search = nullptr);
 

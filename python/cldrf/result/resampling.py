@@ -67,6 +67,8 @@ def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> Clu
             name = model.schema.outcome
             raise InputError(f"The outcome {name!r} has two values, which cannot reveal hidden clusters.")
 
+    if model.schema.fixed_effects and not model.schema.unit:
+        raise InputError("With fixed_effects, clusters are made of whole units. To test for them, fit with unit= too.")
     with progress() as show:
         rows = handle.source(model, show, check)
         return ClusterTest(**vars(core.test_clusters(rows, model.summary.scaling, draws, seed, handle.threads, show)))

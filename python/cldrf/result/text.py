@@ -28,7 +28,7 @@ def describe(model: Model) -> str:
 
 
 def effect_note(curves: Curves) -> str:
-    hidden = curves.n_clusters > 1 and not curves.groups
+    hidden = curves.n_clusters > 1 and not curves.groups and not curves.schema.unit
     premise = ", and the dose does not change a row's cluster" * hidden
     return wrap(f"{explanation(curves)} It is causal if the covariates hold every common cause of the two{premise}.")
 

@@ -23,7 +23,7 @@ class Panel:
     slopes: float = 0.0  # the deviation of the units' own
     shares = (1.0,)
     least_rows = 200
-    bounded = False
+    bounded = parallel = False
 
     def draw(self, rng: Generator, n: int) -> pd.DataFrame:
         units = max(round(n / (2 + _KEPT * (self.waves - 2))), 40)

@@ -231,6 +231,7 @@ UNIT_DESIGN = record(
     {"effects": np.empty(0)},  # no level of a fixed effect is saved
     terms=PRODUCTS,
     within_units=Part(FLAG, "within"),
+    point_masses=list_of(NUMBER),
     logarithm=nullable(LOGARITHM),
     offset_terms=PRODUCTS,
     offset_coefficients=Part(VECTOR, "offset"),
@@ -331,6 +332,7 @@ COVARIANCE = record(
     strata=Part(WHOLE, absent=0),
     lonely_strata=Part(WHOLE, absent=0),
 )
+DIVISION = nullable(record(records.Division, clusters=list_of(CLUSTER), covariance=COVARIANCE))
 SUMMARY = record(
     records.Summary,
     standardisation=Part(SCALING, "scaling"),
@@ -340,6 +342,8 @@ SUMMARY = record(
     final_run=Part(RUN, "run"),
     clusters=list_of(CLUSTER),
     covariance=COVARIANCE,
+    pooled=Part(DIVISION, absent=None),  # all rows as one cluster, where there are several
+    levels=Part(DIVISION, absent=None),  # where a cluster holds several parallel curves
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import geopandas
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from panelled import agreement, fit, panel, two_slopes
@@ -13,6 +14,7 @@ from scipy.special import logsumexp, softmax
 from shapely import box
 
 import cldrf
+from cldrf.cli.results import show_and_write
 from cldrf.core import core
 from cldrf.figures.style import colour
 
@@ -112,7 +114,8 @@ def test_units_that_differ_only_in_slope_are_told_apart(effects):
     result = fit(data, fixed_effects=effects)
     assert result.n_clusters == 2 and result.converged and is_whole(result, data)
     assert agreement(result.labels, data.steep) > 0.95
-    assert_allclose(np.sort(result.contrast(0, 1).estimate), [0.2, 1.7], atol=0.2)
+    slopes = result.contrast(-1, 1).sort_values("estimate")
+    assert ((slopes.estimate / 2 - [0.2, 1.7]).abs() < 3 * slopes.se / 2).all() and slopes.se.max() / 2 < 0.12
 
 
 LOOK_ALIKES = {
@@ -121,6 +124,7 @@ LOOK_ALIKES = {
     "flat slopes": lambda rng: panel(rng, rng.uniform(0, 3, 150), 30),
     "two levels": lambda rng: panel(rng, np.ones(150), levels=8 * rng.integers(2, size=150)),
     "one curve": lambda rng: panel(rng, np.ones(150), bend=0.3, shifts=4 * rng.integers(2, size=150)),
+    "a floor": lambda rng: panel(rng, np.ones(150), levels=rng.normal(size=150)).eval("y = y * (y > 0)"),
     "skewed noise": lambda rng: panel(rng, np.ones(150), 6, noise=lambda n: rng.lognormal(size=n)),
     "drifting noise": lambda rng: panel(
         rng, np.ones(150), noise=lambda n: rng.normal(size=(150, 12)).cumsum(1).ravel()
@@ -171,7 +175,7 @@ def test_intervals_carry_the_doubt_about_each_units_cluster():
         rest = {"unit": None, "correlated_within": "unit", "terms": ["t"], "adjust": "linear"}
         known.append(fit(data, groups=result, **rest).contrast(0, 1).se[steep.name])
     assert 0.85 < np.mean(errors) / np.std(estimates) < 1.25
-    assert np.mean(known) < 0.85 * np.mean(errors)
+    assert np.mean(np.less(known, errors)) > 0.95
     assert np.mean(np.abs(np.array(estimates) - 1.7) < 1.98 * np.array(errors)) >= 0.9
 
 
@@ -185,7 +189,7 @@ def test_beyond_the_subsample_all_units_are_fitted():
 @pytest.mark.parametrize("method", ["mixture", "paper"])
 @pytest.mark.parametrize("count", [2, 3, 5])
 def test_the_number_asked_for_is_delivered(count, method):
-    data = panel(rng := np.random.default_rng(0), rng.normal(1, 0.3, 80)).sample(frac=1, random_state=0)
+    data = panel(rng := np.random.default_rng(0), rng.normal(1, 0.1, 80)).sample(frac=1, random_state=0)
     result = fit(data, clusters=count, method=method)
     assert result.n_clusters == count == len(set(result.labels)) and is_whole(result, data)
 
@@ -214,6 +218,22 @@ def test_the_summary_and_the_table_count_units(found):
     assert [line[lines[0].index("units")] for line in lines[1:3]] == [
         f"{units[f'membership_{c}'].sum():.0f}" for c in "01"
     ]
+
+
+def test_the_shell_writes_each_units_cluster(found, tmp_path):
+    show_and_write(found, tmp_path)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "units.csv"), found.units())
+
+
+def test_sampling_weights_that_vary_within_units_hide_no_cluster():
+    result = fit(DATA, weights=np.random.default_rng(0).lognormal(size=len(DATA)))
+    assert result.n_clusters == 2 and agreement(result.labels, DATA.steep) > 0.95
+
+
+def test_a_multiplicative_outcome_is_clustered_on_its_logarithm():
+    levels = DATA.assign(y=np.exp(0.3 * DATA.t + 2 * DATA.steep + np.random.default_rng(0).normal(0, 0.2, len(DATA))))
+    assert fit(levels).n_clusters == 1
+    assert agreement(fit(DATA.assign(y=np.exp(DATA.y / 3))).labels, DATA.steep) > 0.95
 
 
 def test_a_units_other_rows_place_one_without_an_outcome(found):

@@ -68,14 +68,14 @@ def holds(name: str, scores: dict[str, float], runs: int) -> bool:
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(DESIGNS))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(DESIGNS | PANELS))
     parser.add_argument("--n", type=int, default=800)
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--tests", action="store_true", help="also how often test_clusters() rejects at 5%%")
     parser.add_argument("--unseen", action="store_true", help="the designs that the rules were not tuned on")
     args = parser.parse_args(arguments)
-    designs = UNSEEN if args.unseen else DESIGNS
+    designs = UNSEEN if args.unseen else DESIGNS | PANELS
     names = args.names or [name for name, design in designs.items() if design.least_rows <= args.n]
     with ProcessPoolExecutor(os.cpu_count()) as pool:
         rows = list(pool.map(partial(score, n=args.n, runs=args.runs, tests=args.tests, first_seed=args.seed), names))

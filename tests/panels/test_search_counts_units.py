@@ -41,7 +41,7 @@ def test_declared_copies_add_no_evidence(gap):
     data = two_lines(0, 300, gap)
     once, copied = fit(data), fit(data.loc[data.index.repeat(8)])
     assert once.n_clusters == copied.n_clusters == (2 if gap else 1)
-    np.testing.assert_allclose(*(each.selection.criterion[: once.n_clusters] for each in (once, copied)), atol=10)
+    np.testing.assert_allclose(*(each.selection.query("chosen").criterion for each in (once, copied)), atol=0.5)
 
 
 def test_a_few_rows_with_many_copies_are_no_point_masses():

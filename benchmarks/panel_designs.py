@@ -22,6 +22,7 @@ class Panel:
     persistence: float = 0.7  # the correlation of neighbouring waves
     slopes: float = 0.0  # the deviation of the units' own
     shares = (1.0,)
+    clusters = 1
     least_rows = 200
     bounded = parallel = False
 

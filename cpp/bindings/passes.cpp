@@ -1,5 +1,7 @@
 #include "bindings/passes.hpp"
 
+#include <pybind11/numpy.h>
+
 #include "bindings/bind.hpp"
 #include "bindings/call.hpp"
 #include "bindings/records.hpp"
@@ -10,8 +12,11 @@
 #include "influence/pass.hpp"
 #include "membership/cluster_moments.hpp"
 #include "membership/dosing.hpp"
+#include "membership/unit_counts.hpp"
 #include "mixture/moments.hpp"
 #include "mixture/scores.hpp"
+#include "panel/effects.hpp"
+#include "panel/likelihood.hpp"
 #include "paper/passes.hpp"
 
 namespace cldrf::bindings {
@@ -21,6 +26,9 @@ namespace {
 void for_each_pass(const auto& visit) {
   visit.template operator()<MomentPass>("moments");
   visit.template operator()<ScorePass>("scores");
+  visit.template operator()<panel::UnitLikelihoodPass>("unit_likelihood");
+  visit.template operator()<panel::UnitEffectPass>("unit_effects");
+  visit.template operator()<UnitCountPass>("unit_counts");
   visit.template operator()<SeedPass>("seed");
   visit.template operator()<ReassignPass>("reassign");
   visit.template operator()<RegressPass>("regress");
@@ -30,6 +38,7 @@ void for_each_pass(const auto& visit) {
   visit.template operator()<AveragePass>("average");
   visit.template operator()<StratumPass>("strata");
   visit.template operator()<InfluencePass>("influence");
+  visit.template operator()<WithinDosePass>("within_doses");
   visit.template operator()<BalancePass>("balance_sums");
 }
 
@@ -57,6 +66,11 @@ void bind_passes(py::module_& module) {
   module.def("add_sums", [](Sums total, Sums part) {
     add(total, std::move(part));
     return total;
+  });
+
+  module.def("order_by_unit", [](const py::object& arrays) {
+    const Indices order = order_by_unit(view_of(arrays));
+    return py::array_t<Index>(count_of(order), order.data());
   });
 
   module.def("sum_pass", [](const std::string& name, const py::dict& fields, const py::object& arrays,

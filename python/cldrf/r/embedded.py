@@ -65,7 +65,8 @@ def fields(result: Any) -> list[str]:
     names = [name for name, member in members.items() if isinstance(member, property | cached_property)]
     names += [field.name for field in dataclasses.fields(result)] if dataclasses.is_dataclass(result) else []
     # R makes `pooled` a result of its own. Listed, it would hold itself for ever.
-    return [name for name in names if not name.startswith("_") and name != "pooled"]
+    unlisted = ["pooled", "gps"] if isinstance(result, Fit) and result._curves.schema.fixed_effects else ["pooled"]
+    return [name for name in names if not name.startswith("_") and name not in unlisted]
 
 
 def holds_pooled(fit: Fit) -> bool:

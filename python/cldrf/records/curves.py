@@ -52,6 +52,7 @@ class ClusterSize:
     effective: float
     mean_outcome: float
     certainty: float
+    units: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,7 @@ class Covariance(Variances):
 @dataclass(frozen=True, eq=False)
 class BalanceSums:
     gram: Floats
+    within_gram: Floats
     balanced_gram: Floats
     effective: float
     expected: Floats

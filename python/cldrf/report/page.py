@@ -73,6 +73,7 @@ def _details(curves: Curves) -> dict[str, Any]:
     doses = grid if curves.settings.dose_values else grid[:: max(len(grid) // (_TABLED_DOSES - 1), 1)]
     return {
         "effects": words.effects(curves),
+        "adjusters": text.adjusters(curves.schema),
         "explanation": explanation(curves),
         "pooled_effect": (pooled := beside(curves)) and words.effects(pooled, "Over all rows together, raising")[0],
         "curves": curve_table(curves, curves.curve, doses, 0.95),
@@ -91,7 +92,7 @@ def _add_model(model: Model, subject: Subject, context: dict[str, Any], kinds: K
         checks |= {"overlap": overlap_table(model, sums), "profiles": profile_table(model, sums)}
         kinds |= {"overlap": {}} if "balance" in kinds else {}
         kinds |= {"profiles": {}} if model.n_clusters > 1 else {}
-        kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.mixture else {}
+        kinds |= {"membership": {}} if model.n_clusters > 1 and model.summary.assignment.estimated else {}
 
 
 def _image(subject: Subject, kind: str, options: dict[str, Any]) -> str:

@@ -80,7 +80,7 @@ def _method(model: Model) -> Iterator[str]:
             "The paper's method cannot choose one cluster, and finds clusters in noise too. Use test_clusters(). "
             "Its intervals take the clusters as known."
         )
-    if model.settings.groups_are_a_fit and not model.summary.assignment.mixture and not model.groups:
+    if model.settings.groups_are_a_fit and not model.summary.assignment.estimated and not model.groups:
         yield "The intervals take the earlier fit's memberships as known."
     if model.settings.estimator != "regression" and model.schema.columns:
         yield (
@@ -108,7 +108,7 @@ def _count(model: Model) -> Iterator[str]:
 
 
 def _separation(model: Model) -> Iterator[str]:
-    if not model.summary.assignment.mixture:
+    if not model.summary.assignment.estimated:
         return
     if weak := [c for c, cluster in enumerate(model.clusters) if cluster.size.certainty < _WEAK_CERTAINTY]:
         yield (
@@ -130,6 +130,9 @@ def _level_only(model: Model) -> Iterator[str]:
 
 
 def _point_masses(model: Model) -> Iterator[str]:
+    if (units := model.summary.assignment.units) and units.design.point_masses:
+        values = _outcomes(model, units.design.point_masses)
+        yield f"Many rows have {model.schema.outcome} exactly {values}. Each unit is placed by its other rows."
     if not (mixture := model.summary.assignment.mixture):
         return
     recording = mixture.form.recording
@@ -237,5 +240,9 @@ def _units(model: Model) -> Iterator[str]:
 def _input(model: Model) -> Iterator[str]:
     if model.set_aside:
         yield f"Set aside as constant or repeating other covariates: {', '.join(model.set_aside)}."
-    if not model.schema.columns:
+    if names := _first_few(model.absorbed):
+        yield f"The fixed effects absorb {names}: adjusted for, but with no coefficient."
+    if model.schema.fixed_effects and not model.schema.columns:
+        yield "No covariates were given, so the curves are causal only if the fixed effects hold all that confounds."
+    elif not model.schema.columns:
         yield "No covariates were given, so the curves are causal only if the dose was as good as random."

@@ -26,9 +26,9 @@ class Readings(NamedTuple):
 
 
 def two_readings(model: Model) -> Readings | None:
-    """None unless they differ surely and materially. Known groups are the user's word that rows cannot move."""
+    """None unless they differ surely and materially. Groups or units are the user's word that rows cannot move."""
     parts, pooled = model.levels or model, model.pooled
-    if pooled is None or parts.n_clusters == 1 or model.settings.groups:
+    if pooled is None or parts.n_clusters == 1 or model.settings.groups or model.schema.unit:
         return None
     low, high = compared_doses(pooled, 0)
     shares = np.array(parts.cluster_weights) / sum(parts.cluster_weights)

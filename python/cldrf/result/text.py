@@ -28,9 +28,14 @@ def describe(model: Model) -> str:
 
 
 def effect_note(curves: Curves) -> str:
-    hidden = curves.n_clusters > 1 and not curves.groups
+    hidden = curves.n_clusters > 1 and not curves.groups and not curves.schema.unit
     premise = ", and the dose does not change a row's cluster" * hidden
-    return wrap(f"{explanation(curves)} It is causal if the covariates hold every common cause of the two{premise}.")
+    causes = f"{adjusters(curves.schema)} hold every common cause of the two"
+    return wrap(f"{explanation(curves)} It is causal if {causes}{premise}.")
+
+
+def adjusters(schema: Schema) -> str:
+    return "the covariates and the fixed effects" if schema.fixed_effects else "the covariates"
 
 
 def careful(notes: Iterable[str]) -> list[str]:
@@ -70,7 +75,8 @@ def basis(curves: Curves) -> str:
     schema = curves.schema
     names = [variable.name for variable in schema.variables] or list(schema.columns)
     parts = [
-        f"{curves.n_rows:,} rows" + (f" ({curves.n_dropped:,} set aside)" if curves.n_dropped else ""),
+        f"{curves.n_rows:,} rows" + _set_aside(curves),
+        f"{curves.n_units:,} units of {schema.unit}" if schema.unit and isinstance(curves, Model) else "",
         f"the event is {schema.event!r}" if schema.event else "",
         f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
         f"adjusted {'linearly ' * (curves.settings.adjustment == 'linear')}for {some_of(names)}" if names else "",
@@ -81,13 +87,19 @@ def basis(curves: Curves) -> str:
     return "; ".join(filter(None, parts)) + "."
 
 
+def _set_aside(curves: Curves) -> str:
+    singletons = f", {curves.n_singletons:,} as singletons" if isinstance(curves, Model) and curves.n_singletons else ""
+    return f" ({curves.n_dropped:,} set aside{singletons})" if curves.n_dropped else ""
+
+
 def sampling(schema: Schema) -> list[str]:
     named = {"weighted by": schema.weights, "stratified by": schema.strata, "correlated within": schema.correlation}
     return [f"{words} {column}" for words, column in named.items() if column]
 
 
 def cluster_rows(model: Model) -> list[list[str]]:
-    rows = [["cluster", "rows", "share", "mean outcome", "dose rises", "effect", "95% interval"]]
+    units = ["units"] if model.schema.unit else []
+    rows = [["cluster", *units, "rows", "share", "mean outcome", "dose rises", "effect", "95% interval"]]
     rows += [[row_name(model, c), *cells] for c, cells in enumerate(_cells(model))]
     if pooled := beside(model):
         rows += [[ALL_ROWS, *cells] for cells in _cells(pooled)]
@@ -97,7 +109,8 @@ def cluster_rows(model: Model) -> list[list[str]]:
 def _cells(model: Model) -> Iterator[list[str]]:
     for cluster, headline in zip(model.clusters, headline_effects(model), strict=True):
         mean = number(model.outcome.exactly(cluster.size.mean_outcome))
-        yield [f"{cluster.size.rows:,.0f}", f"{headline.share:.0%}", mean, *effect_cells(headline)]
+        units = [f"{cluster.size.units:,.0f}"] if model.schema.unit else []
+        yield [*units, f"{cluster.size.rows:,.0f}", f"{headline.share:.0%}", mean, *effect_cells(headline)]
 
 
 def row_name(curves: Curves, cluster: int) -> str:

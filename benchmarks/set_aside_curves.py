@@ -75,7 +75,7 @@ CURVE_DESIGNS = {
     "non-users": CurveDesign(
         correlated(4, 0),
         lambda rng, x: (rng.random(x.shape[1]) < expit(0.5 + x[0])) * rng.gamma(1.5, 2 * np.exp(0.3 * x[1])),
-        lambda t, x: -(t > 0) * (1 + 0.3 * x[2]) - 0.6 * np.sqrt(t) + x[0] + np.sin(1.5 * x[1]),
+        lambda t, x: (t > 0) * (-1 - 0.3 * x[2]) - 0.6 * np.sqrt(t) + x[0] + np.sin(1.5 * x[1]),
     ),
     "twenty-covariates": CurveDesign(
         correlated(20, 0.15),

@@ -8,7 +8,7 @@ namespace cldrf {
 namespace {
 
 constexpr Index kEvidenceSteps = 25, kStepsBetweenUpdates = 6;
-constexpr double kThinningLoss = 0.02;                         // of variance
+constexpr double kThinningLoss = 0.06;                         // of variance, at most
 constexpr Index kMostChoices = 15;                             // of the variances, after which they stay
 constexpr double kRoughlySettled = 1, kExactlySettled = 1e-6;  // a step's squared length, in standard errors
 

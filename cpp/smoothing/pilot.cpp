@@ -7,6 +7,7 @@ namespace {
 
 // The least strengths: of a term of the curve, of another term, and of another block if the sample is not all rows.
 constexpr double kLeastInCurve = 0.02, kLeastInCovariates = 0.1, kLeastSeenBlock = 0.3;
+constexpr double kSeenStrength = 3;
 constexpr double kRevivedStrength = 3;  // among all rows, for a block of the curve
 constexpr Index kMostPenalised = 400, kRefits = 2;
 constexpr double kWorthARefit = 0.1;  // the share of the terms that are new
@@ -58,7 +59,9 @@ Index select_terms(PenalisedFit& fit, double growth) {
     if (shapes_the_curve(fit.priors.blocks[block].family)) fit.revive(block, kRevivedStrength / growth);
   }
   const auto merit = [&](Index family, double strength, double greatest_in_block) -> double {
-    if (shapes_the_curve(family)) return growth * strength / kLeastInCurve;
+    // The variance of a block that the sample barely sees is only a bound, so its finest terms would be wasted.
+    const double least = std::clamp(kSeenStrength / greatest_in_block, kLeastInCurve, 1.0);
+    if (shapes_the_curve(family)) return strength * std::max(growth / least, 1 / kLeastInCurve);
     return growth > 1 && greatest_in_block < kLeastSeenBlock ? 0 : std::sqrt(growth) * strength / kLeastInCovariates;
   };
   return fit.select(merit, kMostPenalised);

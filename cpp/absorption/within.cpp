@@ -121,10 +121,10 @@ const Columns& Within::subtract(const Columns& columns, const Block& block) {
   return columns_;
 }
 
-Strip Within::leverage(const Block& block, bool with_nested, double weight) const {
+Strip Within::leverage(const Block& block, double weight) const {
   const Vector& weights = absorption_.level_weights;
   Strip leverage = Strip::Zero();
-  if (with_nested && absorption_.nested) leverage = nested_leverage_ - 1 / weight;
+  if (absorption_.nested) leverage = nested_leverage_ - 1 / weight;
   for (Index row = 0; row < block.rows; ++row) {
     for_each_level(block, row, [&](Index level) {
       if (level < weights.size()) leverage[row] += 1 / (weights[level] + 1e-200) - 1 / weight;

@@ -46,7 +46,7 @@ class Within {
   const Columns& columns() const { return columns_; }
   // After subtract(): what the effects add to each row's leverage on the intercept, at a weight of one. `weight` is
   // that of all rows. Crossed effects count as if they were balanced.
-  Strip leverage(const Block& block, bool with_nested, double weight) const;
+  Strip leverage(const Block& block, double weight) const;
 
  private:
   struct Level {

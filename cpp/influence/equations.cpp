@@ -37,10 +37,9 @@ void Equations::note(const Strip& weight) {
   within_->note(terms_and_outcome(), block_, weight * estimate_.taper.weight(block_[kDose]));
 }
 
-// A unit's total has nothing to fear from an effect that lies within it.
 Strip Equations::leverage() const {
   Strip leverage = leverage_(terms_);
-  if (within_) leverage += within_->leverage(block_, !with_units_, estimate_.curvature(0, 0));
+  if (within_) leverage += within_->leverage(block_, estimate_.curvature(0, 0));
   return working_weight_ * leverage;
 }
 

@@ -14,9 +14,9 @@ struct KindRules {
 KindRules rules_of(BlockKind kind) {
   switch (kind) {
     case BlockKind::kDoseBend:
-      return {{.least_gain = 0.08, .margin = 3}, 5};
+      return {{.caution = 1.2, .least_gain = 0.1, .margin = 3}, 5};
     case BlockKind::kRankBend:  // starts whole, so that a narrow bump is seen
-      return {{.least_gain = 0.2, .margin = 2}, 100};
+      return {{.caution = 2, .least_gain = 0.4, .margin = 2.5}, 100};
     // An index is fitted to the same rows, and so can mimic the dose's own effect. Hence the caution.
     case BlockKind::kAlongExpected:
       return {{.caution = 3, .least_gain = 0.4, .margin = 3}};

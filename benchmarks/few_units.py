@@ -1,6 +1,6 @@
 """Coverage of 95% intervals where units are few, unequal, crossed or stratified.
 
-python benchmarks/few_units.py [--runs N] [KIND ...]
+python benchmarks/few_units.py [--runs N] [--line] [KIND ...]
 """
 
 import argparse
@@ -19,6 +19,7 @@ type Draw = Callable[[np.random.Generator], pd.DataFrame]
 type Design = tuple[str, Draw, Callable[[pd.DataFrame], list[bool]]]
 
 DOSES = np.linspace(-1, 1, 11)
+LINE = {"terms": ["t"], "adjust": "linear"}
 ROLES = {"outcome": "y", "dose": "t", "covariates": ["a"]}
 
 
@@ -65,8 +66,8 @@ def effect_covers(method: str, table: pd.DataFrame) -> list[bool]:
     return [found.lower < 0 < found.upper]
 
 
-def designs(kind: str) -> Iterator[Design]:
-    covers = partial(curve_covers, cldrf.independence_weights if kind == "weights" else partial(cldrf.fit, clusters=1))
+def designs(kind: str, options: dict[str, Any]) -> Iterator[Design]:
+    covers = partial(curve_covers, cldrf.independence_weights if kind == "weights" else partial(cldrf.fit, **options))
     if kind in ("curve", "weights"):
         for dosed, unequal, units in product([False, True], [False, True], [3, 5, 10, 50]):
             name = f"{units} {'unequal ' * unequal}units{', one dose each' * dosed}"
@@ -91,11 +92,12 @@ def main() -> None:
     parser.add_argument("kinds", nargs="*", default=["curve", "two-way", "strata", "binary", "weights"])
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--line", action="store_true", help="fit a straight line, whose intervals have no bias term")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", cldrf.DataWarning)
     for kind in arguments.kinds:
         print(f"{kind:52}refused  effect   curve    band")
-        for name, draw, covers in designs(kind):
+        for name, draw, covers in designs(kind, {"clusters": 1} | (LINE if arguments.line else {})):
             covered = []
             for run in range(arguments.runs):
                 try:

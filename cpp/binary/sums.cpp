@@ -33,10 +33,10 @@ class ResidualCorrection final : public UnitCorrection {
 
   void add(Index begin, Index end) override { leverage_.add(begin, end); }
 
-  void close(std::vector<Strips>& totals, Index place, double) override {
+  void close(std::vector<Strips>& totals, Strips& factors, Index place, double) override {
     const auto [factor, rest] = leverage_.close();
-    for (Index k = 0; k < solved_.cols(); ++k)
-      totals[0][k][place] = factor * totals[0][k][place] + (rest.size() > 0 ? solved_.col(k).dot(rest) : 0);
+    factors[0][place] = factor;
+    for (Index k = 0; rest.size() > 0 && k < solved_.cols(); ++k) totals[0][k][place] += solved_.col(k).dot(rest);
   }
 
   void finish() { leverage_.finish(); }

@@ -89,7 +89,7 @@ void FewUnits::add(Index begin, Index end) {
   }
 }
 
-void FewUnits::close(std::vector<Strips>& totals, Index place, double stratum) {
+void FewUnits::close(std::vector<Strips>& totals, Strips& factors, Index place, double stratum) {
   const double among_all = 1 / std::sqrt(1 - std::min(std::exchange(weight_, 0) / total_weight_, kLoneShare));
   // A stratum's own factor stands for the correction that every unit would get if all were alike.
   const bool centred = sampling_.stratified() && sampling_.strata[static_cast<Index>(stratum)] > 1;
@@ -97,11 +97,11 @@ void FewUnits::close(std::vector<Strips>& totals, Index place, double stratum) {
   for (Index c = 0; c < count_of(clusters_); ++c) {
     OfCluster& cluster = clusters_[c];
     const auto [factor, rest] = cluster.leverage.close(crossed_);
-    for (Strip& total : totals[c]) total[place] *= left * factor;
-    for (Index j = 0; j < rest.size(); ++j) totals[c][cluster.layout.outcome + j][place] += left * rest[j];
+    factors[c][place] = left * factor;
+    for (Index j = 0; j < rest.size(); ++j) totals[c][cluster.layout.outcome + j][place] += rest[j];
     column_for(stratum, 1, cluster.sums[kOwnUnits])[0] += std::exchange(cluster.members, 0) >= kOwnUnitRows;
   }
-  for (Strip& score : totals.back()) score[place] *= left * among_all;
+  factors.back()[place] = left * among_all;
 }
 
 void FewUnits::finish() {

@@ -26,7 +26,7 @@ class FewUnits final : public UnitCorrection {
   void add_random_levels(Index cluster, Strips& values) const;
 
   void add(Index begin, Index end) override;
-  void close(std::vector<Strips>& totals, Index place, double stratum) override;
+  void close(std::vector<Strips>& totals, Strips& factors, Index place, double stratum) override;
   void finish();
 
  private:

@@ -54,6 +54,7 @@ void Meat::add(const Indices& active, const Block& block, const Strip& copies) {
   }
   if (totals_.empty()) {
     for (const Strips& part : parts_) totals_.push_back(zero_strips(count_of(part)));
+    factors_.assign(parts_.size(), ones());
   }
   for (Index begin = 0, end = 0; begin < block.rows; begin = end) {
     while (end < block.rows && unit[end] == unit[begin]) ++end;
@@ -61,20 +62,33 @@ void Meat::add(const Indices& active, const Block& block, const Strip& copies) {
       close_unit(active, false);
       unit_ = unit[begin], strata_[open_] = stratum[begin];
     }
-    for (const Index a : active) {
-      for (Index j = 0; j < count_of(parts_[a]); ++j)
-        totals_[a][j][open_] += parts_[a][j].segment(begin, end - begin).sum();
-    }
+    runs_.push_back({begin, end, open_});
     if (correction_) correction_->add(begin, end);
     if (sampling_.two_way) add_to_cells(block[block.slot_of_id(kSecondUnit)], begin, end);
   }
+  add_runs(active);
+}
+
+// A strip at a time, as the same row of many strips would compete for one line of the cache.
+void Meat::add_runs(const Indices& active) {
+  for (const Index a : active) {
+    for (Index j = 0; j < count_of(parts_[a]); ++j) {
+      const double* const values = parts_[a][j].data();
+      for (const Run& run : runs_) totals_[a][j][run.place] += std::reduce(values + run.begin, values + run.end);
+    }
+  }
+  runs_.clear();
 }
 
 void Meat::close_unit(const Indices& active, bool last) {
   if (unit_ < 0) return;
-  if (correction_) correction_->close(totals_, open_, strata_[open_]);
+  if (correction_) correction_->close(totals_, factors_, open_, strata_[open_]);
   if (sampling_.two_way) close_cells(last);
   if (++open_ < kBlockRows && !last) return;
+  add_runs(active);
+  for (const Index a : active) {
+    for (Strip& total : totals_[a]) total *= factors_[a];
+  }
   add_draws(totals_, active, strata_, open_);
   column_for(0, 1, sum(kUnits))[0] += static_cast<double>(open_);
   for (Strips& part : totals_) {

@@ -8,8 +8,8 @@ namespace cldrf {
 struct UnitCorrection {
   virtual ~UnitCorrection() = default;
   virtual void add(Index begin, Index end) = 0;
-  // The unit is at `place` in each strip of `totals`.
-  virtual void close(std::vector<Strips>& totals, Index place, double stratum) = 0;
+  // The unit is at `place` in each strip. Its totals may be added to, and are then multiplied by their part's factor.
+  virtual void close(std::vector<Strips>& totals, Strips& factors, Index place, double stratum) = 0;
 };
 
 // The meat of every sandwich covariance: sums of products of estimating equations, which come in parts. With units,
@@ -34,6 +34,7 @@ class Meat {
   Matrix& sum(Sum which) { return sums_[place(which, count_of(parts_))]; }
   void add_products(const std::vector<Strips>& parts, const Indices& active, const Strip& weight, Index rows);
   void add_draws(const std::vector<Strips>& parts, const Indices& active, const Strip& strata, Index rows);
+  void add_runs(const Indices& active);
   void close_unit(const Indices& active, bool last);
   void add_to_cells(const Strip& second_units, Index begin, Index end);
   void close_cells(bool last);
@@ -44,7 +45,12 @@ class Meat {
   UnitCorrection* correction_;
 
   std::vector<Strips> totals_;  // of the units met since the last flush, and at `open_` of the one that may go on
+  Strips factors_;
   Strip strata_ = Strip::Zero();
+  struct Run {
+    Index begin, end, place;
+  };
+  std::vector<Run> runs_;  // of the block's rows, which are not yet in the totals
   Index open_ = 0;
   double unit_ = -1;
 

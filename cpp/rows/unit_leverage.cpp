@@ -91,7 +91,7 @@ UnitLeverage::Correction UnitLeverage::close(bool crossed) {
   Matrix& moments = sums_[kMoments];
   moments.col(kVariance) += variance_;
   if (trace_ > kSlightLeverage) {
-    correction.rest = (crossed ? correction.factor : 1) * corrected_score(noise) - correction.factor * score_;
+    correction.rest = corrected_score(noise) / (crossed ? 1 : correction.factor) - score_;
   } else {
     moments.col(kSeen) += variance_;
     moments.col(kSeenSquares) += variance_.cwiseAbs2();

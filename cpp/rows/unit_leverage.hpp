@@ -24,8 +24,8 @@ class UnitLeverage {
   // Rows of the open unit.
   void add(Index begin, Index end);
 
-  // A unit's sum of any other equation is multiplied by `factor`, which is the correction for a mean. Its score becomes
-  // `factor` times itself plus `rest`, which is empty where the unit has too little leverage to matter.
+  // A unit's sum of any equation is multiplied by `factor`, which is the correction for a mean. Its score first gains
+  // `rest`, which is empty where the unit has too little leverage to matter.
   struct Correction {
     double factor;
     Vector rest;

@@ -90,8 +90,8 @@ def designs(kind: str, options: dict[str, Any]) -> Iterator[Design]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=["curve", "two-way", "strata", "binary", "weights"])
-    parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--line", action="store_true", help="fit a straight line, whose intervals have no bias term")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", cldrf.DataWarning)

@@ -83,7 +83,7 @@ def test_a_dose_that_few_units_have_gets_few_degrees_of_freedom():
 
 @pytest.mark.parametrize(
     ("dosed", "units", "unequal", "least", "most"),
-    [(False, 3, False, 0.9, 1), (False, 5, True, 0.9, 1), (True, 10, True, 0.9, 1), (True, 50, False, 0.93, 0.975)],
+    [(False, 3, False, 0.9, 1), (False, 5, True, 0.9, 1), (True, 10, True, 0.9, 1), (True, 50, True, 0.93, 0.975)],
 )
 def test_intervals_cover(dosed, units, unequal, least, most):
     tables = (few_units.in_units(np.random.default_rng([1, run]), units, unequal, dosed) for run in range(400))

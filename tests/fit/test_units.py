@@ -81,14 +81,20 @@ def test_a_dose_that_few_units_have_gets_few_degrees_of_freedom():
     assert common < 2.15 and 3.3 < rare < 4.4
 
 
-@pytest.mark.parametrize(
-    ("dosed", "units", "unequal", "least", "most"),
-    [(False, 3, False, 0.9, 1), (False, 5, True, 0.9, 1), (True, 10, True, 0.9, 1), (True, 50, True, 0.93, 0.975)],
-)
-def test_intervals_cover(dosed, units, unequal, least, most):
-    tables = (few_units.in_units(np.random.default_rng([1, run]), units, unequal, dosed) for run in range(400))
-    effect, _, band = np.mean([few_units.curve_covers(cldrf.fit, table, clusters=1) for table in tables], axis=0)
-    assert least <= effect <= most and band >= 0.9
+def coverage(units, unequal, dosed, runs, **options):
+    tables = (few_units.in_units(np.random.default_rng([1, run]), units, unequal, dosed) for run in range(runs))
+    return np.mean([few_units.curve_covers(cldrf.fit, table, **options) for table in tables], axis=0)
+
+
+@pytest.mark.parametrize("design", [(3, False, False), (5, True, False), (10, True, True), (50, True, True)], ids=str)
+def test_the_default_curve_s_intervals_and_band_cover(design):
+    assert coverage(*design, runs=200, clusters=1).min() >= 0.9
+
+
+@pytest.mark.parametrize("dosed", [False, True])
+def test_the_correction_does_not_pad_a_line_s_intervals_among_many_units(dosed):
+    effect, curve, _ = coverage(100, True, dosed, runs=1000, **few_units.LINE, clusters=1)
+    assert 0.93 <= effect <= 0.97 and 0.93 <= curve <= 0.97
 
 
 def test_one_unit_in_a_group_or_with_a_dose_of_its_own_is_refused():

@@ -51,6 +51,9 @@ def score_run(name: str, n: int, seed: int, tests: bool = False) -> dict[str, fl
         "pointwise": np.mean(covered),
         "band": np.mean(banded),
     }
+    if isinstance(design, Panel):  # The average effect's error would hide a fault in the curve's shape.
+        effect = fit.contrast(doses[2], doses[6]).iloc[0]
+        scores["effect"] = effect.lower <= curve[6] - curve[2] <= effect.upper
     return scores | ({"rejects": fit.test_clusters(draws=39).p_value <= 0.05} if tests else {})
 
 
@@ -63,7 +66,9 @@ def holds(name: str, scores: dict[str, float], runs: int) -> bool:
     """The right count in 97% of runs, and 93% to 97% coverage, each give or take two errors of the simulation."""
     slack = 2 * np.sqrt(0.95 * 0.05 / runs)
     most = 1 if EVERY[name].bounded else 0.97 + slack
-    return bool(scores["too_few"] + scores["too_many"] <= 0.03 + slack and 0.93 - slack <= scores["pointwise"] <= most)
+    covered = [scores[kind] for kind in ("pointwise", "effect") if kind in scores]
+    right = scores["too_few"] + scores["too_many"] <= 0.03 + slack
+    return bool(right and all(0.93 - slack <= share <= most for share in covered))
 
 
 def main(arguments: list[str] | None = None) -> int:

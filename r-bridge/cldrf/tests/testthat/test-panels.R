@@ -1,5 +1,6 @@
 panel <- transform(study, wave = rep(1:6, each = 50), region = unit %% 5)
 straight <- function(data = panel, ...) cldrf(y ~ t | x, data, terms = "t", adjust = "linear", clusters = 1, ...)
+words <- function(fit) gsub("\\s+", " ", format(fit))
 slope <- function(fit) contrast(fit, 4, 5)
 
 test_that("fixed effects, however they are listed, are lm's dummies", {
@@ -23,7 +24,7 @@ test_that("a fit with fixed effects can be listed, saved and given other rows", 
 })
 
 test_that("two kinds of unit are named, and three are refused", {
-  expect_match(gsub("\\s+", " ", format(straight(correlated_within = c(unit, wave)))), "within unit and within wave")
+  expect_match(words(straight(correlated_within = c(unit, wave))), "within unit and within wave")
   expect_refused(straight(correlated_within = ~ unit + wave + region), "one column or two")
   expect_refused(independence_weights(y ~ t | x, panel, correlated_within = c(unit, wave)), "takes one column")
 })
@@ -35,7 +36,7 @@ test_that("units are listed with the cluster of all their rows", {
   expect_equal(whole$labels, panel$kind)
 })
 
-sampled <- transform(panel, psu = unit %/% 5 %% 10, population = 1000)
+sampled <- transform(panel, psu = unit %/% 5 %% 10)
 design <- survey::svydesign(~psu, strata = ~region, weights = ~w, data = sampled, nest = TRUE)
 
 test_that("a survey design gives svyglm's slope, and its error but for the small-sample correction", {
@@ -44,12 +45,13 @@ test_that("a survey design gives svyglm's slope, and its error but for the small
     expect_equal(slope(straight(each))$estimate, theirs[[1]])
     expect_equal(slope(straight(each))$se, theirs[[2]], tolerance = 0.05)
   }
-  expect_equal(curves(straight(design)), curves(straight(sampled, weights = w, strata = region, correlated_within = psu)))
-  expect_match(gsub("\\s+", " ", format(hirano_imbens(y ~ t | x, design))), "by w; stratified by region; correlated within psu")
+  by_hand <- straight(sampled, weights = w, strata = region, correlated_within = psu)
+  expect_equal(curves(straight(design)), curves(by_hand))
+  expect_match(words(hirano_imbens(y ~ t | x, design)), "by w; stratified by region; correlated within psu")
 })
 
 test_that("what a survey design has beyond that is refused by name", {
-  finite <- function(size) survey::svydesign(~unit, weights = ~w, fpc = ~population, data = transform(panel, population = size))
+  finite <- function(units) survey::svydesign(~unit, weights = ~w, fpc = rep(units, nrow(panel)), data = panel)
   expect_refused(straight(survey::as.svrepdesign(design)), "replicate weights")
   expect_refused(straight(survey::calibrate(design, ~1, 500)), "calibration")
   expect_refused(straight(finite(100)), "finite-population correction")

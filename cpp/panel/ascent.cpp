@@ -1,5 +1,6 @@
 #include "panel/ascent.hpp"
 
+#include "algebra/bfgs.hpp"
 #include "algebra/eigenvalues.hpp"
 #include "algebra/least_squares.hpp"
 #include "algebra/newton.hpp"
@@ -30,14 +31,6 @@ struct WeakPrior {
     }
   }
 };
-
-void update_inverse(const Vector& step, const Vector& change, Matrix& inverse) {
-  const double curvature = step.dot(change);
-  if (!(curvature > 0)) return void(inverse *= 2);
-  const Vector image = times(inverse, change) / curvature;
-  const Vector half = (0.5 * (1 + change.dot(image)) / curvature) * step - image;
-  for (Index j = 0; j < step.size(); ++j) inverse.col(j) += half[j] * step + step[j] * half;
-}
 
 }  // namespace
 
@@ -78,8 +71,8 @@ UnitFit ascend(const Scorer& scorer, UnitMixture start, Index most_steps, double
       Matrix curvature = sums[kProducts] + prior.precision;
       curvature.diagonal() *= 1 + kFirstDamping;
       inverse = Cholesky(curvature).inverse();
-    } else {
-      update_inverse(point - before, last_gradient - gradient, inverse);
+    } else if (!update_bfgs(point - before, last_gradient - gradient, inverse)) {
+      inverse *= 2;
     }
     before = point, last_gradient = gradient, fit.run.objective = sums[kValue](0);
     newton.step(gradient, times(inverse, gradient));

@@ -1,5 +1,6 @@
 #include "search/polish.hpp"
 
+#include "algebra/bfgs.hpp"
 #include "algebra/least_squares.hpp"
 #include "mixture/scores.hpp"
 
@@ -24,14 +25,6 @@ double membership_change(const Subsample& sample, const Mixture& from, const Mix
     for (const Strip& change : changes) sum += change.head(blocks.block().rows).abs().sum();
   }
   return sum / static_cast<double>(clusters * sample.count());
-}
-
-void update_bfgs(const Vector& step, const Vector& change, Matrix& inverse) {
-  const double curvature = step.dot(change);
-  if (!(curvature > 0)) return;
-  const Vector bent = inverse * change;
-  const Vector mixed = (1 + change.dot(bent) / curvature) / 2 * step - bent;
-  for (Index j = 0; j < step.size(); ++j) inverse.col(j) += (step * mixed[j] + mixed * step[j]) / curvature;
 }
 
 }  // namespace

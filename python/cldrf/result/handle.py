@@ -1,8 +1,10 @@
 """A fit's hold on its rows."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,9 @@ from cldrf.options import thread_count
 from cldrf.result.curves import Curves
 from cldrf.result.model import Model
 from cldrf.result.tables import membership_columns
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 type Show = Callable[[str], None] | None
 
@@ -81,7 +86,7 @@ class Handle:
         core.place_rows(model.summary, self.arrays, self.threads, memberships=memberships)
         return self.aligned(memberships.T, np.nan)
 
-    def unit_table(self, model: Model) -> Any:
+    def unit_table(self, model: Model) -> pd.DataFrame:
         """Each unit of `unit`, with its rows and its cluster."""
         import pandas as pd
 

@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from designs import DESIGNS, Array, truth
+from panel_designs import PANELS, Panel
 from unseen_designs import UNSEEN
 
 import cldrf
 
-EVERY = DESIGNS | UNSEEN
+EVERY = DESIGNS | UNSEEN | PANELS
 
 
 def best_match(members: Array, labels: Array, clusters: int) -> int:
@@ -31,7 +32,8 @@ def score_run(name: str, n: int, seed: int, tests: bool = False) -> dict[str, fl
     default = cldrf.fit(**arguments, threads=1)
     fit = cldrf.fit(**arguments, clusters=len(design.shares), threads=1) if design.parallel else default
     misses, widths, covered, banded = [], [], [], []
-    for cluster, (doses, curve) in enumerate(truth(design, max(400_000, 10 * n))):
+    curves = design.truth if isinstance(design, Panel) else truth(design, max(400_000, 10 * n))
+    for cluster, (doses, curve) in enumerate(curves):
         table = fit.curves(doses)
         own = table["cluster"].to_numpy() == best_match(true_labels == cluster, fit.labels, fit.n_clusters)
         estimate, se, upper, band = (
@@ -66,14 +68,14 @@ def holds(name: str, scores: dict[str, float], runs: int) -> bool:
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(DESIGNS))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(DESIGNS | PANELS))
     parser.add_argument("--n", type=int, default=800)
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--tests", action="store_true", help="also how often test_clusters() rejects at 5%%")
     parser.add_argument("--unseen", action="store_true", help="the designs that the rules were not tuned on")
     args = parser.parse_args(arguments)
-    designs = UNSEEN if args.unseen else DESIGNS
+    designs = UNSEEN if args.unseen else DESIGNS | PANELS
     names = args.names or [name for name, design in designs.items() if design.least_rows <= args.n]
     with ProcessPoolExecutor(os.cpu_count()) as pool:
         rows = list(pool.map(partial(score, n=args.n, runs=args.runs, tests=args.tests, first_seed=args.seed), names))

@@ -21,7 +21,7 @@ FLEXMIX = """function(y, t, x1, x2) {
   taken <- system.time(flexmix::stepFlexmix(y ~ t + x1 + x2, k = 1:7, nrep = 3, verbose = FALSE))
   list(seconds = taken[["user.self"]] + taken[["sys.self"]])
 }"""
-GROUPED_FLEXMIX = FLEXMIX.replace("x1, x2", "a, unit").replace("x1 + x2", "a | unit")
+GROUPED_FLEXMIX = FLEXMIX.replace("x1, x2", "a, unit").replace("x1 + x2", "a | unit, data = data.frame(y, t, a, unit)")
 
 
 def fit(data, threads, **options):

@@ -22,6 +22,9 @@ KINDS = {
     "yes_no": {"outcome": "passed"},
     "log_link": {"outcome": "growth", "link": "log", "dose": "spent", "clusters": 1},
     "few_doses": {"dose": "grade", "adjust": "linear", "clusters": 1},
+    "panel": {"unit": "unit", "fixed_effects": ["unit"], "covariates": ["a"]},
+    "survey": {"strata": "region", "correlated_within": "unit", "clusters": 1},
+    "two_way": {"correlated_within": ["unit", "grade"], "clusters": 1},
 }
 MAKERS = {name: partial(fit, **options) for name, options in KINDS.items()} | {
     "hirano_imbens": partial(cldrf.hirano_imbens, outcome="y", dose="t", covariates=["a", "b"], trim=0.01),

@@ -121,11 +121,12 @@ def test_r_has_every_option_with_python_s_default(folder):
     for name, function in (ESTIMATORS | methods | {"simulate_study": cldrf.simulate}).items():
         for option in inspect.signature(function).parameters.values():
             if option.name not in ("self", *COLUMNS, "treatment", "features", "encoding", "sheet"):
-                default = None if option.default is option.empty else option.default
+                default = None if option.default in (option.empty, ()) else option.default  # R's NULL is empty too
                 assert in_r[name].get(option.name, "absent") == default, (name, option.name)
 
 
 def test_r_has_every_member_of_a_fit(folder):
     interface = json.loads((folder / "interface.json").read_text())
     members = {name for name in vars(cldrf.Fit) if not name.startswith("_")}
-    assert members - {*interface["defaults"], *interface["fields"]} == {"coefficients", "plot", "predict", "save"}
+    by_other_means = {"coefficients", "plot", "pooled", "predict", "save", "units"}  # generics, or `$` unlisted
+    assert members - {*interface["defaults"], *interface["fields"]} == by_other_means

@@ -32,7 +32,7 @@ MAKERS = {name: partial(fit, **options) for name, options in KINDS.items()} | {
 }
 WEIGHTS = {"outcome": "y", "dose": "t", "covariates": ["a"], "penalty": 1}
 SINCE = dict.fromkeys(["cut", "logarithm", "hirano_imbens", "earlier"], 2)  # the first format to have a kind
-SINCE |= dict.fromkeys(["yes_no", "log_link", "few_doses"], 3)
+SINCE |= dict.fromkeys(["yes_no", "log_link", "few_doses", "panel", "survey", "two_way"], 3)
 
 
 def survey(n=600):
@@ -60,7 +60,8 @@ def answers(result):
         "coefficients": result.coefficients(),
     }
     numbers = {name: table[["estimate", "se"]].to_numpy() for name, table in tables.items()}
-    return numbers | {"membership": result.membership, "gps": result.gps}
+    gps = {} if result._model.schema.fixed_effects else {"gps": result.gps}
+    return numbers | {"membership": result.membership} | gps
 
 
 def kept_answers(folder, kind):

@@ -47,7 +47,7 @@ def test_new_rows_get_their_true_means():
 
 def test_membership_uses_whatever_each_row_has():
     data = gated()
-    result, new = fit(data), gated(600, seed=1)
+    result, new = fit(data, clusters=2), gated(600, seed=1)
     given_dose = 1 / (1 + (1 / new["chance"] - 1) * np.exp(0.5 - new["t"]))
     new.loc[200:, "y"] = np.nan
     new.loc[400:, "t"] = np.nan
@@ -62,7 +62,7 @@ def test_membership_uses_whatever_each_row_has():
 
 def test_membership_without_an_outcome_counts_the_point_mass_at_zero():
     data = gated(zeros=(0.5, 0.05))
-    table = fit(data).predict(data.drop(columns="y"))
+    table = fit(data, clusters=2).predict(data.drop(columns="y"))
     assert data["kind"][data["y"] != 0].mean() > data["kind"].mean() + 0.1
     assert table["membership_1"].mean() == pytest.approx(data["kind"].mean(), abs=0.03)
 

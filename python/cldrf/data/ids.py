@@ -14,21 +14,23 @@ from cldrf.errors import InputError
 _MOST_COLUMNS = 8
 
 
-def id_roles(correlated_within: Any, strata: Any, unit: Any, fixed_effects: Any) -> dict[str, Any]:
-    """Each column in a role of its own."""
-    ways = _columns(correlated_within)
+def id_roles(correlated_within: Any, strata: Any, unit: Any, fixed_effects: Any, named: bool = True) -> dict[str, Any]:
+    """Each column in a role of its own. Without a table, no text is `named`: it is a value."""
+    ways = _columns(correlated_within, named)
     if len(ways) > 2:
         raise InputError(f"correlated_within takes one column or two, not {len(ways)}.")
     roles = dict(zip(WAYS, ways, strict=False))
-    effects = {effect_role(place): column for place, column in enumerate(_columns(fixed_effects))}
+    effects = {effect_role(place): column for place, column in enumerate(_columns(fixed_effects, named))}
     return roles | {"strata": strata, "unit": unit} | effects
 
 
-def _columns(given: Any) -> Sequence[Any]:
+def _columns(given: Any, named: bool) -> Sequence[Any]:
     """A list may hold names or arrays. If it holds other values, or many, it is one column itself."""
     if given is None:
         return []
-    several = isinstance(given, list | tuple) and all(isinstance(each, str) or np.ndim(each) == 1 for each in given)
+    several = isinstance(given, list | tuple) and all(
+        named if isinstance(each, str) else np.ndim(each) == 1 for each in given
+    )
     return given if several and len(given) <= _MOST_COLUMNS else [given]
 
 

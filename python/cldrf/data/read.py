@@ -48,7 +48,7 @@ def read_sample(
     """
     if outcome is None or dose is None:
         raise InputError("Give both an outcome and a dose, each a column's name or an array.")
-    ids = id_roles(correlated_within, strata, unit, fixed_effects)
+    ids = id_roles(correlated_within, strata, unit, fixed_effects, named=data is not None)
     given = {"outcome": outcome, "dose": dose, "weights": weights, "groups": groups} | ids
     check_same_index([data, covariates, *given.values()])
     asked = [covariates] if isinstance(covariates, str) else names_or_fields(covariates)

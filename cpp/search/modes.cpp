@@ -56,8 +56,7 @@ Array Modes::furthest_apart(const Group& a, const Group& b) const {
     apart = (room > gap / 4).select(apart, 0.0);
   }
   Array ranked = (members > weight_ / 2).select(apart, 0.0);
-  const Index count = (ranked > 0).count(),
-              rank = std::max<Index>(count * kValleyShare, std::min<Index>(count / 3, kValleyRows));
+  const Index rank = std::min<Index>((ranked > 0).count() / 3, kValleyRows);
   std::nth_element(ranked.begin(), ranked.begin() + rank, ranked.end(), std::greater());
   return (apart > std::min(kNearlyAsFar * ranked[rank], kPlainGap)).select(members, 0.0);
 }

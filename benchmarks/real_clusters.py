@@ -31,8 +31,10 @@ TARGETS = {
 
 
 def fit(study: Study, seed: int = 0) -> cldrf.Fit:
+    # Text that mixes words and numbers is refused unless it is declared a category.
+    data = study.data.astype(dict.fromkeys(study.data.select_dtypes(exclude=["number", "bool"]), "category"))
     with warnings.catch_warnings(action="ignore", category=cldrf.DataWarning):
-        return cldrf.fit(study.data, **study.roles, seed=seed, threads=1)
+        return cldrf.fit(data, **study.roles, seed=seed, threads=1)
 
 
 def draw(study: Study, result: cldrf.Fit, folder: Path) -> None:

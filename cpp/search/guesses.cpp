@@ -1,5 +1,7 @@
 #include "search/guesses.hpp"
+
 #include "base/sort.hpp"
+#include "terms/vocabulary.hpp"
 
 namespace cldrf {
 namespace {
@@ -13,10 +15,9 @@ Guesses::Guesses(const Subsample& sample, const Mixture& mixture)
     : sample_(sample),
       placed_(sample, mixture),
       components_(mixture.form.components),
-      dose_(sample.column(kDose)),
+      dose_(orientation(sample, kDose) * sample.column(kDose)),
       standard_(sample.count()),
       labels_(sample.count()) {
-  if ((dose_ * sample.column(kOutcome)).sum() < 0) dose_ = -dose_;  // so that its sign changes no start
   for (Index row = 0; row < sample.count(); ++row) {
     labels_[row] = placed_.label(row);
     standard_[row] = placed_.residual(row, labels_[row]);

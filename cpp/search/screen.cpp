@@ -83,8 +83,7 @@ Form with_candidates(Form form, const Candidates& candidates) {
 }  // namespace
 
 Candidates candidates_of(const Subsample& sample, const Vocabulary& vocabulary) {
-  const double rows = static_cast<double>(sample.count());
-  const Ladder spline = spline_ladder(kDose, Distribution(sample.column(kDose)), rows, rows < 3000 ? 3 : 4);
+  const Ladder spline = oriented_splines(sample, kDose, sample.count() < 3000 ? 3 : 4);
   Candidates candidates{.mean = {{{squared(kDose)}}, spline},
                         .gate = {{{linear(kDose)}}, {{squared(kDose)}}},
                         .variables = vocabulary.variables,

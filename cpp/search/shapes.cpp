@@ -3,13 +3,14 @@
 #include "algebra/least_squares.hpp"
 #include "rows/labels.hpp"
 #include "search/constants.hpp"
+#include "terms/vocabulary.hpp"
 
 namespace cldrf {
 
 Shapes::Shapes(const Subsample& sample, const Fitted& fit, const Placement& placed)
     : fit_(fit), members_(Eigen::ArrayXXd::Zero(kDoseBins, placed.scale.cols())), scales_(members_) {
   const Form& form = fit.mixture.form;
-  const Labels bins = by_rank(sample.column(kDose), kDoseBins);
+  const Labels bins = by_rank(orientation(sample, kDose) * sample.column(kDose), kDoseBins);
   const auto add_by_bin = [&](const auto& values, Index first, auto&& sums) {
     for (Index row = 0; row < values.size(); ++row) sums[bins[first + row]] += placed.weight[first + row] * values[row];
   };

@@ -20,10 +20,12 @@ bool is_plain(const Factor& factor) {
     out.setOnes();
   } else if (power == 0) {
     // A hat function integrated twice. Unlike a truncated cube it keeps Gram matrices well conditioned.
-    const double low = knots[0], knot = knots[1], high = knots[2];
+    // Falling knots give its mirror image.
+    const double side = std::copysign(1.0, knots[2] - knots[0]);
+    const double low = side * knots[0], knot = side * knots[1], high = side * knots[2];
     const double rising = 1 / (3 * (high - low) * (knot - low)), falling = 1 / (3 * (knot - low) * (high - knot));
-    fill([=](const Lanes& value) {
-      const Lanes held = smaller(value, all_lanes(high));
+    fill([=](const Lanes& given) {
+      const Lanes value = side * given, held = smaller(value, all_lanes(high));
       return rising * cube(larger(held - low, Lanes{})) - falling * cube(larger(held - knot, Lanes{})) + (value - held);
     });
   } else {

@@ -98,6 +98,21 @@ std::vector<Terms> variables_of(const Subsample& sample) {
   return variables;
 }
 
+double orientation(const Subsample& sample, Index slot) {
+  return (sample.column(slot) * sample.column(kOutcome)).sum() < 0 ? -1 : 1;
+}
+
+Ladder oriented_splines(const Subsample& sample, Index slot, Index rungs) {
+  const double side = orientation(sample, slot);
+  Ladder ladder = spline_ladder(slot, Distribution(Array(side * sample.column(slot))), sample.count(), rungs);
+  for (Terms& rung : ladder) {
+    for (Term& term : rung) {
+      for (double& knot : term.first.knots) knot *= side;
+    }
+  }
+  return ladder;
+}
+
 Vocabulary vocabulary_of(const Subsample& sample) {
   const auto& covariates = sample.scaling.covariates;
   const Promise promise = promise_of(sample);
@@ -116,11 +131,10 @@ Vocabulary vocabulary_of(const Subsample& sample) {
     }
   }
   Vocabulary vocabulary{.variables = variables, .curved = top(curved, kMostCurved)};
-  const double rows = static_cast<double>(sample.count());
   std::map<Index, Ladder> splines;
   const auto spline = [&](Index slot) {
     if (!splines.contains(slot) && !covariates[slot - kCovariates].binary) {
-      splines[slot] = spline_ladder(slot, Distribution(sample.column(slot)), rows, rows < 400 ? 1 : 2);
+      splines[slot] = oriented_splines(sample, slot, sample.count() < 400 ? 1 : 2);
     }
     return splines[slot];
   };

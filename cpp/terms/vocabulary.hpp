@@ -18,4 +18,10 @@ std::vector<Terms> variables_of(const Subsample& sample);
 
 Vocabulary vocabulary_of(const Subsample& sample);
 
+// One if the outcome rises with this slot, else minus one. Whatever reads a slot from one end reads it in this
+// direction, so that its sign changes nothing.
+double orientation(const Subsample& sample, Index slot);
+
+Ladder oriented_splines(const Subsample& sample, Index slot, Index rungs);
+
 }  // namespace cldrf

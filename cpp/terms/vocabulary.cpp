@@ -87,7 +87,7 @@ std::vector<Terms> variables_of(const Subsample& sample) {
   Index slot = kCovariates;
   for (const Covariate& covariate : sample.scaling.covariates) {
     Eigen::ArrayX<bool> has = Eigen::ArrayX<bool>::Ones(sample.count());
-    if (covariate.binary) has = sample.column(slot) > 0;
+    if (covariate.binary) has = sample.column(slot) * std::copysign(1.0, covariate.standardisation.centre) > 0;
     const bool joins = covariate.binary && !variables.empty() && !(has && taken).any();
     if (!joins) variables.emplace_back();
     if (joins) has = has || taken;

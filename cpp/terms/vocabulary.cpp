@@ -87,7 +87,7 @@ std::vector<Terms> variables_of(const Subsample& sample) {
   Index slot = kCovariates;
   for (const Covariate& covariate : sample.scaling.covariates) {
     Eigen::ArrayX<bool> has = Eigen::ArrayX<bool>::Ones(sample.count());
-    if (covariate.binary) has = sample.column(slot) > 0;
+    if (covariate.binary) has = sample.column(slot) * std::copysign(1.0, covariate.standardisation.centre) > 0;
     const bool joins = covariate.binary && !variables.empty() && !(has && taken).any();
     if (!joins) variables.emplace_back();
     if (joins) has = has || taken;
@@ -96,6 +96,21 @@ std::vector<Terms> variables_of(const Subsample& sample) {
   }
   std::erase_if(variables, [](const Terms& terms) { return count_of(terms) > kWidestRung; });
   return variables;
+}
+
+double orientation(const Subsample& sample, Index slot) {
+  return (sample.column(slot) * sample.column(kOutcome)).sum() < 0 ? -1 : 1;
+}
+
+Ladder oriented_splines(const Subsample& sample, Index slot, Index rungs) {
+  const double side = orientation(sample, slot);
+  Ladder ladder = spline_ladder(slot, Distribution(Array(side * sample.column(slot))), sample.count(), rungs);
+  for (Terms& rung : ladder) {
+    for (Term& term : rung) {
+      for (double& knot : term.first.knots) knot *= side;
+    }
+  }
+  return ladder;
 }
 
 Vocabulary vocabulary_of(const Subsample& sample) {
@@ -116,11 +131,10 @@ Vocabulary vocabulary_of(const Subsample& sample) {
     }
   }
   Vocabulary vocabulary{.variables = variables, .curved = top(curved, kMostCurved)};
-  const double rows = static_cast<double>(sample.count());
   std::map<Index, Ladder> splines;
   const auto spline = [&](Index slot) {
     if (!splines.contains(slot) && !covariates[slot - kCovariates].binary) {
-      splines[slot] = spline_ladder(slot, Distribution(sample.column(slot)), rows, rows < 400 ? 1 : 2);
+      splines[slot] = oriented_splines(sample, slot, sample.count() < 400 ? 1 : 2);
     }
     return splines[slot];
   };

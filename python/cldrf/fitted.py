@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -94,8 +95,7 @@ class Fit:
 
         A cluster's curve takes the dose not to change a row's cluster. This one also counts any such move as an effect.
         """
-        pooled = self._model.pooled or resampling.refit_pooled(self._model, self._rows())
-        return Fit(pooled, self._handle)
+        return Fit(cast(Model, self._with_pooled.pooled), self._handle)
 
     @cached_property
     def labels(self) -> NDArray[np.int64]:
@@ -237,11 +237,18 @@ class Fit:
         return self._curves
 
     @cached_property
+    def _with_pooled(self) -> Model:
+        return self._model if self._model.pooled else resampling.with_pooled(self._model, self._rows())
+
+    @cached_property
     def _checked(self) -> Model:
-        """With what the checks on its rows found."""
-        if self._model.faults or self._handle is None:
-            return self._model
-        return replace(self._model, faults=diagnostics.find_faults(self._model, self._handle))
+        """With the curve of all its rows, and what the checks on them found."""
+        model = self._model
+        if model.faults or self._handle is None:
+            return model
+        with suppress(InputError):  # that all rows together give no curve is no reason to withhold the clusters'
+            model = self._with_pooled
+        return replace(model, faults=diagnostics.find_faults(self._model, self._handle))
 
     @cached_property
     def _own_sums(self) -> list[BalanceSums]:

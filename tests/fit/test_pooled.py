@@ -46,6 +46,17 @@ def test_pooled_is_the_same_call_with_one_cluster(options, division):
     pd.testing.assert_frame_equal(several.pooled.bootstrap(5).curves, one.bootstrap(5).curves)
 
 
+@pytest.mark.parametrize("options", [{}, {"method": "paper", "clusters": 2}, {"groups": "kind"}], ids=str)
+def test_a_large_table_s_pooled_fit_is_made_when_first_needed_and_moves_no_label(options, tmp_path):
+    data = study(21_000)
+    result = fit(data, **options)
+    result.save(tmp_path / "fit.cldrf")
+    assert_identical(
+        cldrf.load(tmp_path / "fit.cldrf").pooled, fit(data, method=options.get("method", "mixture"), clusters=1)
+    )
+    assert "all rows" in str(result) and np.mean(result.labels == data["kind"]) > 0.95
+
+
 def test_one_cluster_is_its_own_pooled_fit():
     result = fit(DATA.query("kind == 0"))
     assert_identical(result.pooled, result)

@@ -71,7 +71,7 @@ def fields(result: Any) -> list[str]:
 
 def holds_pooled(fit: Fit) -> bool:
     """Whether the curve of all rows is there to draw beside the clusters'."""
-    return beside(fit._curves) is not None
+    return beside(fit._subject(None).curves) is not None
 
 
 def columns(fit: Fit) -> dict[str, Any]:

@@ -138,10 +138,10 @@ class Model(Curves):
 
     @cached_property
     def pooled(self) -> Model | None:
-        """All rows as one cluster. None for several clusters that were saved without it."""
+        """All rows as one cluster. None until it has been fitted."""
         if self.n_clusters == 1 and not self.settings.groups:
             return self
-        return self.as_pooled(self._summary_of(self.summary.pooled)) if self.summary.pooled else None
+        return self._as_pooled(self._summary_of(self.summary.pooled)) if self.summary.pooled else None
 
     @cached_property
     def levels(self) -> Model | None:
@@ -156,7 +156,7 @@ class Model(Curves):
             self.settings, clusterer=clusterer, allowed=[1], groups=(), start=0, earlier=None, groups_are_a_fit=False
         )
 
-    def as_pooled(self, summary: Summary) -> Model:
+    def _as_pooled(self, summary: Summary) -> Model:
         roles = tuple(role for role in self.schema.array_roles if role != "groups")
         schema = replace(self.schema, groups=None, group_names=(), array_roles=roles)
         return replace(self, schema=schema, settings=self.pooled_settings, summary=summary, faults=None)

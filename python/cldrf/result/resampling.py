@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from cldrf.core import core, progress
 from cldrf.data import has_two_values
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
+from cldrf.records import Division
 from cldrf.result import intervals
 from cldrf.result.handle import AnyHandle, Handle
 from cldrf.result.model import Model
@@ -74,10 +75,12 @@ def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> Clu
         return ClusterTest(**vars(core.test_clusters(rows, model.summary.scaling, draws, seed, handle.threads, show)))
 
 
-def refit_pooled(model: Model, handle: AnyHandle) -> Model:
-    """For a fit that was saved without the curve of all its rows."""
+def with_pooled(model: Model, handle: AnyHandle) -> Model:
+    """Adds the curve of all rows, which a large table in memory and an older saved fit lack at first."""
+    settings = replace(model.pooled_settings, clusterer="mixture")  # the paper's would overwrite the rows' labels
     with progress() as show:
-        return model.as_pooled(core.analyse(handle.source(model, show), model.pooled_settings, handle.threads, show))
+        one = core.analyse(handle.source(model, show), settings, handle.threads, show)
+    return replace(model, summary=replace(model.summary, pooled=Division(one.clusters, one.covariance)))
 
 
 def bootstrap(model: Model, handle: Handle, doses: Floats, draws: int, level: float, seed: int) -> Bootstrap:

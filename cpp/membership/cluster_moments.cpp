@@ -3,7 +3,7 @@
 namespace cldrf {
 namespace {
 
-enum ClusterMomentSum { kTotals, kDoseGram, kDoseBins, kClusterMomentSums };
+enum ClusterMomentSum { kTotals, kDoseGram, kDoseHistogram, kClusterMomentSums };
 
 }  // namespace
 
@@ -21,7 +21,7 @@ Sums ClusterMomentPass::sum(Blocks& blocks) const {
     Columns columns = dose_design(block);
     columns.push_back(&block[kDose]);
     add_gram(columns, weight, block.rows, own[kDoseGram]);
-    histogram.add(block[kDose], weight, block.rows, own[kDoseBins]);
+    histogram.add(block[kDose], weight, block.rows, own[kDoseHistogram]);
   }).read_all();
   return sums;
 }
@@ -40,7 +40,7 @@ std::vector<ClusterMoments> cluster_moments(const Rows& rows, const Assignment& 
     moments.push_back(
         {{totals(0), weight, weight / (totals(1) + 1e-300) * weight, totals(2) / weight, totals(3) / weight},
          symmetric(own[kDoseGram]),
-         Distribution(own[kDoseBins])});
+         Distribution(own[kDoseHistogram])});
   }
   return moments;
 }

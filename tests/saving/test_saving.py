@@ -61,6 +61,10 @@ def test_with_its_data_a_loaded_fit_has_its_rows_again(kind, path):
         assert np.mean(loaded.labels == result.labels) > 0.97
     else:
         np.testing.assert_equal(answers(loaded), answers(result))
+    if kind == "two_way":
+        with pytest.raises(cldrf.InputError, match="correlated_within"):
+            loaded.bootstrap(6)
+        return
     ours, theirs = cldrf.load(path).bootstrap(6, data=survey()), result.bootstrap(6)
     assert ours.n_degenerate == theirs.n_degenerate
     if "start" not in kind:

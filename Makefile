@@ -63,6 +63,8 @@ format:
 benchmark: $(VENV)/.tested $(R_ENV)/.built
 	$(BIN)/python benchmarks/targets.py
 	$(BIN)/python benchmarks/baselines.py --rows scale exact coverage
+	$(BIN)/python benchmarks/curves.py speed
+	$(BIN)/python benchmarks/curves.py accuracy
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/features.py
 	$(BIN)/python benchmarks/few_units.py

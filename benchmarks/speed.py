@@ -29,7 +29,8 @@ def fit(data, threads, **options):
 
 
 def analysis(data, threads):
-    return fit(data, threads).curves()
+    result = fit(data, threads)
+    return result.curves(), result.pooled.curves()
 
 
 def per_iteration(run: Callable[[int], int], threads: int) -> float:

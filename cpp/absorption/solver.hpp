@@ -4,10 +4,9 @@
 
 namespace cldrf {
 
-// Finds the crossed effects of all columns at once, by conjugate gradients with one pass for each step, or
-// with few levels from their Gram matrix, which takes one pass. The first
-// column is the intercept, and the last the outcome. Run a pass with request() and give its Within sums to update(),
-// until that is solved().
+// Finds the crossed effects of all columns at once: by conjugate gradients, with one pass for each step, or with few
+// levels from their Gram matrix. The first column is the intercept, and the last the outcome. Run a pass with request()
+// and give its Within sums to update(), until that is solved().
 class EffectSolver {
  public:
   explicit EffectSolver(bool nested) : request_{nested} {}

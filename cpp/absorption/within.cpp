@@ -1,6 +1,7 @@
 #include "absorption/within.hpp"
 
 #include "algebra/lanes.hpp"
+#include "rows/sampling.hpp"
 
 namespace cldrf {
 namespace {
@@ -19,14 +20,6 @@ inline void add_multiple(double factor, const double* from, double* to, Index co
 // Calls visit(level) for each of a row's crossed effects.
 void for_each_level(const Block& block, Index row, const auto& visit) {
   for (Index id = kCrossedEffects; id < block.ids; ++id) visit(static_cast<Index>(block[block.slot_of_id(id)][row]));
-}
-
-// Grows by halves, so that rising codes do not copy the sums over and over.
-void widen(Matrix& sums, Index rows, Index columns) {
-  if (sums.cols() >= columns) return;
-  Matrix wider = Matrix::Zero(rows, std::max(columns, sums.cols() * 3 / 2));
-  std::copy_n(sums.data(), sums.size(), wider.data());
-  sums = std::move(wider);
 }
 
 }  // namespace
@@ -93,7 +86,7 @@ void Within::add_level_sums(const Columns& columns, const Block& block, const St
   double last = -1;
   for (Index id = kCrossedEffects; id < block.ids; ++id)
     last = std::max(last, block[block.slot_of_id(id)].head(block.rows).maxCoeff());
-  widen(sums[kByLevel], size, last + 1), widen(sums[kLevelWeights], 2, last + 1);
+  if (last >= 0) column_for(last, size, sums[kByLevel]), column_for(last, 2, sums[kLevelWeights]);
   for (Index row = 0; row < block.rows; ++row) {
     if (const Index count = std::min(kRowsInTile, block.rows - row); row % kRowsInTile == 0)
       load(columns, block, row, count), subtract_nested(block, row, count);

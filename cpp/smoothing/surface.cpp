@@ -169,12 +169,6 @@ class SurfaceBuilder {
   PenalisedFit fit_;
 };
 
-const double* copy_into(Table& table, const Array& values) {
-  double* copy = table.allocate<double>();
-  std::ranges::copy(values, copy);
-  return copy;
-}
-
 }  // namespace
 
 Surface choose_surface(const Subsample& sample, double growth, const Specification& specification,
@@ -183,15 +177,10 @@ Surface choose_surface(const Subsample& sample, double growth, const Specificati
 }
 
 Subsample reweighted(Subsample sample, const Array& weight) {
-  sample.table.weights = copy_into(sample.table, weight / sample.scaling.weight);
+  double* const weights = sample.table.allocate<double>();
+  Array::Map(weights, weight.size()) = weight / sample.scaling.weight;
+  sample.table.weights = weights;
   return sample;
-}
-
-Array flexible_surface(const Subsample& sample, const Array& outcome, const Array& weight) {
-  Subsample other = reweighted(sample, weight);
-  other.table.outcome = {copy_into(other.table, sample.scaling.outcome.restore(outcome))};
-  const OutcomeModel model = choose_surface(other, 1, {}, std::nullopt).fit.model;
-  return combination(other, model.features, model.terms, model.coefficients);
 }
 
 }  // namespace cldrf

@@ -26,9 +26,6 @@ struct Surface {
 Surface choose_surface(const Subsample& sample, double growth, const Specification& specification,
                        const std::optional<DoseModel>& dose);
 
-// The fitted values of the default surface in dose and covariates, for another outcome and other weights.
-Array flexible_surface(const Subsample& sample, const Array& outcome, const Array& weight);
-
 // The same rows with other weights, which count as they stand.
 Subsample reweighted(Subsample sample, const Array& weight);
 

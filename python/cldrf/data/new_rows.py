@@ -76,6 +76,5 @@ def _optional_fields(
     table = open_table(data, [*names.values(), *(variable.name for variable in schema.variables)], encoding, sheet)
     present = {role: name for role, name in names.items() if matches(name, table.names)}
     has_groups = present.pop("groups", None) is not None
-    return gather(table, present, [], [present[role] for role in present if role not in _NUMBERS])[
-        0
-    ] if present else {}, has_groups
+    ids = [name for role, name in present.items() if role not in _NUMBERS]
+    return gather(table, present, [], ids)[0] if present else {}, has_groups

@@ -51,7 +51,7 @@ def read_grouped(data: Any, *, groups: Any, **roles: Any) -> tuple[Sample, Earli
         schema = replace(sample.schema, groups=model.schema.groups, group_names=tuple(model.groups))
         sample = replace(sample, schema=schema)
     assignment = model.summary.assignment
-    reusable = assignment.estimated and model.n_rows == sample.n_rows and _same(sample, handle.arrays)
+    reusable = assignment.estimated and model.n_rows == sample.n_rows and _same(Arrays.of(sample), handle.arrays)
     if assignment.units:
         reusable = reusable and sample.ids.places_like(handle.arrays.ids)
     mixture = model.summary if reusable else None
@@ -70,7 +70,9 @@ def _within(sample: Sample, placed: Mask | None) -> Sample:
     warn(f"Set aside {np.count_nonzero(~stays):,} rows that the fit given as groups had set aside.")
     return replace(
         sample,
-        **{role: _kept(getattr(sample, role), stays) for role in ("outcome", "dose", "weights", "units")},
+        **{
+            role: _kept(getattr(sample, role), stays) for role in ("outcome", "dose", "weights", "person_time", "units")
+        },
         covariates=take_rows(sample.covariates, stays),
         ids=sample.ids.take(stays),
         kept=placed if sample.kept is None else placed & sample.kept,
@@ -85,8 +87,8 @@ def _check_order(sample: Sample, handle: Handle) -> None:
         raise InputError("groups is a fit of these rows in another order. Give both the same table, in the same order.")
 
 
-def _same(sample: Sample, arrays: Arrays) -> bool:
-    def numbers(rows: Sample | Arrays) -> list[Any]:
+def _same(sample: Arrays, arrays: Arrays) -> bool:
+    def numbers(rows: Arrays) -> list[Any]:
         return [rows.outcome, rows.dose, rows.weights, *(part for c in rows.covariates for part in (c.values, c.level))]
 
     return len(sample.covariates) == len(arrays.covariates) and all(

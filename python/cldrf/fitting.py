@@ -33,6 +33,7 @@ def fit(
     method: str = "mixture",
     terms: Sequence[str] | None = None,
     link: str = "auto",
+    person_time: Any = None,
     adjust: str = "flexible",
     dose_model: str = "normal",
     trim: float | tuple[float, float] | None = None,
@@ -54,14 +55,16 @@ def fit(
     Args:
         data: A pandas, polars or Arrow table, a Dask frame, or the path of a CSV, Parquet, Stata or Excel file or of a
             folder of Parquet files. Without it, `outcome`, `dose` and `covariates` are arrays.
-        outcome: The column that responds: numbers, or two labels.
-        dose: The column of the continuous treatment.
+        outcome: The column that responds: numbers, or two labels. Or an expression, such as "log(wage)".
+        dose: The column of the continuous treatment, or an expression.
         covariates: The confounders: names, an array, or a formula's right side. Text becomes indicators.
         clusters: "auto", a number, or the numbers to choose from, such as `range(2, 6)`.
         groups: Instead of a search: a column of known groups, or an earlier `Fit` whose memberships weight the rows.
         method: "mixture", or "paper" for Algorithm 1 of Cerqua, Di Stefano and Mattera (2024).
         terms: Fixes the outcome model's terms, from "t", "t^2", "t^3", "gps", "gps^2", "gps^3" and "t*gps".
-        link: "identity", "log" or "logit". With "auto", the logit for a yes/no outcome, unless `terms` are fixed.
+        link: "identity", "log" or "logit". With "auto", the log with `person_time`, and else the logit for a yes/no
+            outcome unless `terms` are fixed.
+        person_time: A column of the time in which the outcome's events were counted. The curves are then rates.
         adjust: "flexible" lets the covariates bend and interact. "linear" takes them exactly as written.
         dose_model: The dose given the covariates: "normal", "lognormal", "sqrt", "gamma", "poisson" or
             "negative_binomial".
@@ -107,6 +110,7 @@ def fit(
         covariates=covariates,
         groups=groups,
         weights=weights,
+        person_time=person_time,
         correlated_within=correlated_within,
         strata=strata,
         unit=unit,
@@ -151,7 +155,7 @@ def analyse(
     settings = options.with_doses(settings, few_doses(sample.dose))
     settings, schema = suited(settings, sample.schema, distinct(sample.outcome))
     sample = replace(sample, schema=schema, outcome=coded_outcome(sample.outcome, schema))
-    arrays = replace(arrays, outcome=sample.outcome)
+    arrays = replace(arrays, outcome=Arrays.of(sample).outcome)
     if settings.clusterer == "paper":
         arrays = replace(arrays, state=np.zeros(sample.n_rows, np.uint8))
     check_fit(settings, sample)

@@ -10,18 +10,26 @@ from cldrf.options import Settings
 
 def suited(settings: Settings, schema: Schema, outcomes: Collection[float]) -> tuple[Settings, Schema]:
     """`outcomes` are its distinct values, or three of them. The logit sees any two numbers as 0 and 1."""
+    if schema.person_time:
+        settings = _with_person_time(settings)
     if schema.fixed_effects:
         settings = _with_fixed_effects(settings, schema)
     if len(outcomes) != 2:
         return settings, schema
     settings = replace(settings, yes_no=True)
-    if settings.auto_link and settings.powers is None and not schema.fixed_effects:
+    if settings.auto_link and settings.powers is None and not (schema.fixed_effects or schema.person_time):
         settings = replace(settings, link="logit")
     if not settings.groups and settings.start < 2 and 1 in (settings.allowed or [1]):
         settings = replace(settings, allowed=[1])
     if settings.link == "logit" and set(outcomes) != {0, 1}:
         schema = replace(schema, outcome_levels=tuple(sorted(map(float, outcomes))))
     return settings, schema
+
+
+def _with_person_time(settings: Settings) -> Settings:
+    if settings.link == "logit":
+        raise InputError('With person_time the curves are rates, which link="logit" cannot hold. Leave link out.')
+    return replace(settings, link="log") if settings.auto_link else settings
 
 
 def _with_fixed_effects(settings: Settings, schema: Schema) -> Settings:

@@ -49,6 +49,7 @@ class Settings(Options):
     auto_link: bool = True  # the outcome's values chose the link
     yes_no: bool = False  # the outcome has two values
     dose_values: Sequence[float] = ()  # all of them, if they are few
+    learner: str | None = None  # the regressor behind the last two covariates, as it prints
     stepwise: bool = False  # saved by release 0.1, which chose the outcome model's terms by BIC
 
 

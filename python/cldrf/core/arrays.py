@@ -29,12 +29,16 @@ class Arrays:
 
     @classmethod
     def of(cls, rows: Rows) -> Arrays:
+        """Events in person-time become rates that weigh as their time, which gives a Poisson fit's own equations."""
+        outcome, weights = rows.outcome, rows.weights
+        if (time := rows.person_time) is not None and outcome is not None:
+            outcome, weights = outcome / time, time if weights is None else time * weights
         return cls(
             rows.n_rows,
-            rows.outcome,
+            outcome,
             rows.dose,
             rows.covariates,
-            rows.weights,
+            weights,
             rows.groups,
             units=rows.units,
             ids=rows.ids,

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from cldrf.data.expressions import is_there
 from cldrf.data.field import Field
 from cldrf.data.ids import coded_ids
 from cldrf.data.labels import Labels, read_labels
-from cldrf.data.names import matches
-from cldrf.data.numbers import read_numbers
+from cldrf.data.numbers import read_numbers, read_person_time
 from cldrf.data.opening import open_table
 from cldrf.data.read import reread_sample
 from cldrf.data.roles import gather
@@ -17,7 +17,7 @@ from cldrf.data.sample import Rows
 from cldrf.data.schema import Schema, is_effect
 from cldrf.errors import InputError
 
-_NUMBERS = ("outcome", "dose")
+_NUMBERS = ("outcome", "dose", "person_time")
 
 
 def optional_roles(schema: Schema) -> list[str]:
@@ -30,7 +30,7 @@ def read_new_rows(data: Any, schema: Schema, **file_options: Any) -> Rows:
     optional, has_groups = _optional_fields(data, schema, **file_options)
     if schema.variables or has_groups:
         roles = tuple(role for role in schema.array_roles if role == "groups")
-        required = replace(schema.without_ids, outcome="", dose="", weights=None, array_roles=roles)
+        required = replace(schema.without_ids, outcome="", dose="", weights=None, person_time=None, array_roles=roles)
         return with_optional(replace(reread_sample(data, required, **file_options), schema=schema), optional)
     if not optional:
         raise InputError(f"The new rows have none of the fit's columns. Give at least {schema.roles['dose']!r}.")
@@ -46,8 +46,12 @@ def with_optional(rows: Rows, fields: dict[str, Field]) -> Rows:
     fields = {role: field for role, field in fields.items() if role != "outcome" or not rows.schema.outcome_levels}
     outcome, dose = (
         read_numbers(fields[role]).take(rows.kept) if role in fields else np.full(rows.n_rows, np.nan)
-        for role in _NUMBERS
+        for role in _NUMBERS[:2]
     )
+    if rows.schema.person_time:  # Only a rate places a row.
+        outcome = outcome / (
+            read_person_time(fields["person_time"]).take(rows.kept) if "person_time" in fields else np.nan
+        )
     rows = replace(rows, outcome=outcome, dose=dose)
     return _in_units(rows, fields) if rows.schema.unit else rows
 
@@ -74,7 +78,7 @@ def _optional_fields(
         return {}, False
     names = {role: name for role, name in schema.roles.items() if role in (*optional_roles(schema), "groups")}
     table = open_table(data, [*names.values(), *(variable.name for variable in schema.variables)], encoding, sheet)
-    present = {role: name for role, name in names.items() if matches(name, table.names)}
+    present = {role: name for role, name in names.items() if is_there(role, name, table.names)}
     has_groups = present.pop("groups", None) is not None
     ids = [name for role, name in present.items() if role not in _NUMBERS]
     return gather(table, present, [], ids)[0] if present else {}, has_groups

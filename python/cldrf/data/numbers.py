@@ -33,6 +33,17 @@ def read_numbers(field: Field, cure: str = "Correct it, or leave the cell empty.
     return Numbers(field.name, values, np.isnan(values))
 
 
+def read_person_time(field: Field) -> Numbers:
+    times = read_numbers(field)
+    if (empty := times.values <= 0).any():
+        row = int(empty.argmax())
+        raise InputError(
+            f"The person_time {field.name!r} is {times.values[row]:g} at {field.place(row)}, and must be above zero. "
+            "Give the time itself, not its logarithm, and leave out rows that were never at risk."
+        )
+    return times
+
+
 def _floats(field: Field, cure: str) -> Floats:
     if isinstance(field.cells, np.ndarray):
         return field.cells

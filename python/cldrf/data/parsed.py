@@ -14,7 +14,7 @@ from cldrf.data.ids import coded_ids, without_singletons
 from cldrf.data.labels import Labels, listed, read_labels
 from cldrf.data.layout import Layout
 from cldrf.data.magnitudes import check_magnitudes
-from cldrf.data.numbers import Numbers, read_numbers
+from cldrf.data.numbers import Numbers, read_numbers, read_person_time
 from cldrf.data.sample import Column, Floats, Mask, Rows
 from cldrf.data.schema import Level, Schema, is_effect, is_id
 from cldrf.errors import InputError
@@ -32,11 +32,12 @@ class Parsed:
     n_input: int
     kept: Mask | None = None
     n_singletons: int = 0
+    person_time: Numbers | None = None
 
     @property
     def columns(self) -> list[Numbers | Labels]:
-        columns = [self.outcome, self.dose, *self.covariates, self.weights, self.groups, *self.ids.values()]
-        return [column for column in columns if column]
+        columns = [self.outcome, self.dose, self.person_time, *self.covariates, self.weights, self.groups]
+        return [column for column in (*columns, *self.ids.values()) if column]
 
     @property
     def n_rows(self) -> int:
@@ -62,6 +63,7 @@ def parse(
         outcome=labels("outcome") if "outcome" in labelled else numbers("outcome"),
         dose=labels("dose") if "dose" in labelled else numbers("dose"),
         weights=numbers("weights"),
+        person_time=read_person_time(roles["person_time"]) if "person_time" in roles else None,
         groups=labels("groups"),
         ids={role: read_labels(field) for role, field in roles.items() if is_id(role)},
         covariates=list(map(covariates.read_covariate, fields, as_labels, strict=True)),
@@ -110,6 +112,7 @@ def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) 
         groups=names.get("groups"),
         group_names=_group_names(parsed.groups.take(parsed.kept)) if parsed.groups else (),
         weights=names.get("weights"),
+        person_time=names.get("person_time"),
         correlated_within=names.get("correlated_within"),
         also_correlated_within=names.get("also_correlated_within"),
         strata=names.get("strata"),
@@ -137,6 +140,7 @@ def coded(parsed: Parsed, schema: Schema, layout: Layout | None = None) -> Rows:
         dose=dose.coded_as(schema.dose_levels or ()).astype(np.float64) if isinstance(dose, Labels) else dose,
         covariates=tuple(columns),
         weights=parsed.weights.take(kept) if parsed.weights else None,
+        person_time=parsed.person_time.take(kept) if parsed.person_time else None,
         groups=parsed.groups.take(kept).coded_as(schema.group_names) if parsed.groups else None,
         units=units,
         ids=ids,

@@ -10,6 +10,7 @@ import numpy as np
 from cldrf.data.checks import refuse_totals_row, require_varying_dose
 from cldrf.data.covariates import holds_labels
 from cldrf.data.events import holds_events
+from cldrf.data.expressions import is_there
 from cldrf.data.field import Field, is_text
 from cldrf.data.ids import id_roles
 from cldrf.data.keep import Trim
@@ -32,6 +33,7 @@ def read_sample(
     covariates: Any = (),
     groups: Any = None,
     weights: Any = None,
+    person_time: Any = None,
     correlated_within: Any = None,
     strata: Any = None,
     unit: Any = None,
@@ -49,7 +51,7 @@ def read_sample(
     if outcome is None or dose is None:
         raise InputError("Give both an outcome and a dose, each a column's name or an array.")
     ids = id_roles(correlated_within, strata, unit, fixed_effects, named=data is not None)
-    given = {"outcome": outcome, "dose": dose, "weights": weights, "groups": groups} | ids
+    given = {"outcome": outcome, "dose": dose, "weights": weights, "person_time": person_time, "groups": groups} | ids
     check_same_index([data, covariates, *given.values()])
     asked = [covariates] if isinstance(covariates, str) else names_or_fields(covariates)
     wanted = [name for name in (*given.values(), *asked) if isinstance(name, str)]
@@ -84,7 +86,7 @@ def reread_sample(
         table, asked = None, _bare_covariates(data, len(asked))
     else:
         table = open_table(data, [name for name in (*names.values(), *asked) if isinstance(name, str)], encoding, sheet)
-    present = {role: name for role, name in names.items() if table and matches(name, table.names)}
+    present = {role: name for role, name in names.items() if table and is_there(role, name, table.names)}
     if absent := [repr(name) for role, name in names.items() if is_id(role) and role not in present]:
         raise InputError(f"data lacks {', '.join(dict.fromkeys(absent))}, which the fit used.")
     if not present and not asked:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cldrf.data.expressions import computed, sources
 from cldrf.data.field import Field
 from cldrf.data.frames import open_frame
 from cldrf.data.names import find_column
@@ -14,8 +15,8 @@ from cldrf.data.table import Table
 from cldrf.errors import InputError
 from cldrf.limits import check_covariate_columns
 
-# A survey's weight may also be a covariate. IDs may serve in several roles, and as a covariate or the groups.
-_MAY_SHARE = [{"weights", "covariates"}, {"id"}, {"id", "covariates"}, {"id", "groups"}]
+# A weight or a person-time may also be a covariate. IDs may serve in several roles, and as a covariate or the groups.
+_MAY_SHARE = [{"weights", "covariates"}, {"person_time", "covariates"}, {"id"}, {"id", "covariates"}, {"id", "groups"}]
 
 
 def gather(
@@ -89,17 +90,19 @@ def _read_named(
         return {}
     if table is None:
         raise InputError(f"{asked[0][1]!r} names a column, but there is no data. Give a table or a file, or arrays.")
-    columns = {name: find_column(name, table.names, table.advice) for _, name in asked}
+    parts = {name: sources(role, name, table.names) for role, name in asked}
+    columns = {name: find_column(name, table.names, table.advice) for names in parts.values() for name in names}
     _check_one_role(asked, columns)
     used = sorted(set(columns.values()))
     cells = dict(zip(used, table.read(used, {columns[name] for name in columns if name in verbatim}), strict=True))
-    return {name: Field(name, cells[column], table.place, table.decimals) for name, column in columns.items()}
+    fields = {name: Field(name, cells[column], table.place, table.decimals) for name, column in columns.items()}
+    return {name: computed(name, [fields[source] for source in names]) for name, names in parts.items()}
 
 
 def _check_one_role(asked: list[tuple[str, str]], columns: dict[str, int]) -> None:
-    first_role: dict[int, str] = {}
+    first_role: dict[int | str, str] = {}
     for role, name in asked:
-        other = first_role.setdefault(columns[name], role)
+        other = first_role.setdefault(columns.get(name, name), role)
         if other != role and {"id" if is_id(each) else each for each in (other, role)} not in _MAY_SHARE:
             raise InputError(f"Column {name!r} is given both as {other} and as {role}. Keep it in one role.")
 

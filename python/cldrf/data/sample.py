@@ -75,6 +75,7 @@ class Rows:
     n_input: int
     ids: Ids = field(default_factory=Ids)
     n_singletons: int = 0  # among the rows set aside
+    person_time: Floats | None = None  # in which the outcome's events were counted
 
     @property
     def n_dropped(self) -> int:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 type Level = str | int | float | bool
-ROLES = ("outcome", "dose", "weights", "groups", "correlated_within", "also_correlated_within", "strata", "unit")
+_IDS = ("correlated_within", "also_correlated_within", "strata", "unit")
+ROLES = ("outcome", "dose", "person_time", "weights", "groups", *_IDS)
 
 
 def effect_role(place: int) -> str:
@@ -21,7 +22,7 @@ def option_of(role: str) -> str:
 
 
 def is_id(role: str) -> bool:
-    return role in ROLES[4:] or is_effect(role)
+    return role in _IDS or is_effect(role)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Schema:
     groups: str | None = None
     group_names: tuple[Level, ...] = ()
     weights: str | None = None
+    person_time: str | None = None
     correlated_within: str | None = None
     also_correlated_within: str | None = None
     strata: str | None = None

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from dask.dataframe.utils import make_meta
 
 from cldrf.data import Schema
+from cldrf.data.expressions import sources
 from cldrf.data.files import reading
 from cldrf.data.frames import open_frame
 from cldrf.data.ids import id_roles
@@ -99,13 +100,15 @@ def _reader(
 ) -> Reader:
     header = _header(frame)
     gather(header, roles, covariates, ())  # for its refusals
+    parts = {name: sources(role, name, header.names) for role, name in roles.items()}
     names = [roles.get("outcome"), roles.get("dose"), *covariates, *roles.values()]  # in the order of the messages
-    columns = {name: frame.columns[find_column(name, header.names)] for name in names if name is not None}
-    return Reader(dict(roles), tuple(covariates), columns, categories, {})
+    used = [source for name in names if name is not None for source in parts.get(name, [name])]
+    columns = {name: frame.columns[find_column(name, header.names)] for name in used}
+    return Reader(dict(roles), tuple(covariates), columns, categories, {}, parts)
 
 
 def _header(frame: Any) -> Table:
-    return Table(column_names(frame), lambda columns, _: [np.zeros(1) for _ in columns])
+    return Table(column_names(frame), lambda columns, _: [np.full(1, np.nan) for _ in columns])
 
 
 def _covariate_names(covariates: Any) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cldrf.data.names import matches
+from cldrf.data.expressions import is_there
 from cldrf.data.new_rows import bare_rows, optional_roles, with_optional
 from cldrf.data.sample import Floats
 from cldrf.diagnostics.predict import no_doses, predictions
@@ -24,7 +24,7 @@ def lazy_predictions(model: Model, data: Any, grid: Floats | None) -> Any:
     roles = {
         role: name
         for role in (*optional_roles(model.schema), "groups")
-        if (name := names.get(role)) and matches(name, present)
+        if (name := names.get(role)) and is_there(role, name, present)
     }
     if grid is None and "dose" not in roles:
         raise no_doses(model)

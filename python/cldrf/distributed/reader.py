@@ -8,6 +8,7 @@ import numpy as np
 
 from cldrf.data import Column, Rows, Schema, keep
 from cldrf.data.events import is_worded
+from cldrf.data.expressions import computed
 from cldrf.data.field import Field, cells_of, is_categorical, is_text, position
 from cldrf.data.ids import coded_ids
 from cldrf.data.labels import Labels
@@ -24,6 +25,7 @@ class Reader:
     columns: dict[str, Any]  # the frame's own spelling of each name
     categories: frozenset[str]  # the covariates that a formula wraps in C()
     as_labels: dict[str, bool]  # where the type of a covariate or the outcome is not to decide
+    sources: dict[str, list[str]]  # the columns behind each role's name, which may be an expression
     doses: tuple[float, float] | None = None  # what trimming leaves
     singletons: Singletons = dataclasses.field(default_factory=Singletons)
     layout: Layout = dataclasses.field(default_factory=Layout)
@@ -33,6 +35,8 @@ class Reader:
         return frame[list(dict.fromkeys(self.columns.values()))]
 
     def field(self, part: Any, name: str, first: int = 0) -> Field:
+        if name not in self.columns:
+            return computed(name, [self.field(part, source, first) for source in self.sources[name]])
         return Field(name, cells_of(part[self.columns[name]], name), lambda row: position(first + row))
 
     def parse(self, part: Any, first: int = 0) -> tuple[Parsed, keep.Screening]:

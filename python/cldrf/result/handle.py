@@ -55,7 +55,7 @@ class Handle:
         schema = curves.schema
         rows = reread_sample(data, schema, trim=curves.settings.trim, **curves.file_options(data))
         needed = {schema.outcome: rows.outcome, schema.dose: rows.dose, schema.groups: rows.groups}
-        needed |= {schema.weights: rows.weights}
+        needed |= {schema.weights: rows.weights, schema.person_time: rows.person_time}
         if absent := [repr(name) for name, values in needed.items() if name is not None and values is None]:
             raise InputError(f"data lacks {', '.join(absent)}, which the fit used.")
         return cls(Arrays.of(rows), rows.kept, thread_count(None))

@@ -1,0 +1,67 @@
+"""An outcome, a dose or a person-time that is computed from columns, such as log(prize)."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from cldrf.data.covariates import holds_labels, read_covariate
+from cldrf.data.field import Field
+from cldrf.data.labels import Labels
+from cldrf.data.names import matches
+from cldrf.data.sample import Floats
+from cldrf.errors import InputError
+
+_ROLES = ("outcome", "dose", "person_time")
+
+
+def sources(role: str, name: str, columns: Sequence[str]) -> list[str]:
+    """The columns that a name stands for. What is no expression of the table's is left to be a misspelt name."""
+    if role not in _ROLES or matches(name, columns) or not re.search(r"[^\w .]", name):
+        return [name]
+    from cldrf.data.terms import read_terms
+
+    try:
+        used = read_terms(_formula(name))[0]
+    except InputError:
+        return [name]
+    return used if used and ("(" in name or any(matches(each, columns) for each in used)) else [name]
+
+
+def is_there(role: str, name: str, columns: Sequence[str]) -> bool:
+    return all(matches(source, columns) for source in sources(role, name, columns))
+
+
+def computed(name: str, fields: Sequence[Field]) -> Field:
+    """From the fields of its `sources`. It is missing wherever one of them is."""
+    if fields[0].name == name:
+        return fields[0]
+    columns = [read_covariate(field, holds_labels(field)) for field in fields]
+    values = _values(name, {each.name: each.by_row() if isinstance(each, Labels) else each.values for each in columns})
+    gaps = [column.missing for column in columns if column.missing is not None]
+    missing = np.logical_or.reduce([np.zeros(len(values), bool), *gaps])
+    if (undefined := ~np.isfinite(values) & ~missing).any():
+        place = fields[0].place(int(undefined.argmax()))
+        raise InputError(f"{name!r} is infinite or undefined at {place}. Change it, or leave such rows out.")
+    return Field(name, np.where(missing, np.nan, values), fields[0].place)
+
+
+def _values(name: str, columns: dict[str, Floats]) -> Floats:
+    import pandas as pd
+    from formulaic import Formula
+    from formulaic.errors import FormulaicError
+
+    try:
+        with np.errstate(all="ignore"):
+            matrix = Formula(_formula(name)).get_model_matrix(pd.DataFrame(columns), na_action="ignore", output="numpy")
+    except (FormulaicError, TypeError, ValueError) as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[0].rstrip(".")
+        raise InputError(f"{name!r} cannot be computed: {cause}. Mend it, or make it a column of the table.") from None
+    if matrix.shape[1] != 1 or matrix.model_spec.transform_state:
+        raise InputError(f"{name!r} must be one number from each row's own values. Make it a column of the table.")
+    return np.asarray(matrix, np.float64)[:, 0]
+
+
+def _formula(expression: str) -> str:
+    """As in R, ^ is a power."""
+    return "0 + I(1.0 * ({}))".format(re.sub(r"(`[^`]*`)|\^", lambda match: match[1] or "**", expression))

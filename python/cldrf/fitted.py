@@ -21,6 +21,7 @@ from cldrf.result import resampling, tables
 from cldrf.result.cautions import cautions
 from cldrf.result.coefficients import coefficient_table
 from cldrf.result.comparison import Comparison, compare
+from cldrf.result.contrasts import contrast_table, covariance_table
 from cldrf.result.curves import Curves
 from cldrf.result.handle import AnyHandle, Handle
 from cldrf.result.model import Model
@@ -133,10 +134,16 @@ class Fit:
         """The curves' derivatives, with the columns of `curves`. Among a few doses, the slope to the next one."""
         return tables.curve_table(self._curves, self._curves.slope, self._curves.grid(doses), level)
 
-    def contrast(self, a: float, b: float, level: float = 0.95) -> pd.DataFrame:
-        """Each cluster's effect of dose `b` against dose `a`."""
-        effects = [tables.effect(self._curves, cluster, a, b, level) for cluster in range(self.n_clusters)]
-        return tables.by_cluster(effects, self._curves.groups)
+    def contrast(self, a: float, b: ArrayLike, level: float = 0.95, *, scale: str = "difference") -> pd.DataFrame:
+        """Each cluster's effect of dose `b` against dose `a`: their "difference", "ratio" or "odds_ratio".
+
+        With a list as `b`, each of its doses has a line, and a band covers them all at once.
+        """
+        return contrast_table(self._curves, a, b, scale, level)
+
+    def covariance(self, doses: ArrayLike | None = None) -> pd.DataFrame:
+        """Of the estimates of `curves(doses)`, across clusters too. Lines and columns go by cluster and dose."""
+        return covariance_table(self._curves, self._curves.grid(doses))
 
     def compare(self, first: Level, second: Level, doses: ArrayLike | None = None, level: float = 0.95) -> Comparison:
         """The second cluster's or group's curve minus the first's, by default where both have rows."""

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from cldrf.caller import shown
 from cldrf.errors import InputError
-from cldrf.figures.style import INK, MUTED, cluster_names, colour, dress, legend
+from cldrf.figures.style import INK, MUTED, cluster_names, colour, dress, legend, ratio_ticks
 from cldrf.result import Curves
 from cldrf.result.readings import ALL_ROWS, beside
 from cldrf.result.tables import drawn_table
@@ -27,7 +27,7 @@ type Entries = list[tuple[Artist, str]]
 
 def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     others = _pooled(ax, curves, "curves") + _overlay(ax, baselines or {}, "curves")
-    _draw(ax, curves, drawn_table(curves, "curves", None, level), level, others)
+    draw_table(ax, curves, drawn_table(curves, "curves", None, level), level, others)
     event = curves.schema.event
     dress(ax, curves.schema.dose, f"Share with {curves.schema.outcome} = {event}" if event else curves.schema.outcome)
 
@@ -35,11 +35,11 @@ def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mappin
 def draw_slopes(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     ax.axhline(0, color=MUTED, linewidth=0.8)
     others = _pooled(ax, curves, "slopes") + _overlay(ax, baselines or {}, "slopes")
-    _draw(ax, curves, drawn_table(curves, "slopes", None, level), level, others)
+    draw_table(ax, curves, drawn_table(curves, "slopes", None, level), level, others)
     dress(ax, curves.schema.dose, f"Slope of {curves.schema.outcome}")
 
 
-def _draw(ax: Axes, curves: Curves, table: pd.DataFrame, level: float, baselines: Entries) -> None:
+def draw_table(ax: Axes, curves: Curves, table: pd.DataFrame, level: float, baselines: Entries) -> None:
     count = curves.n_clusters
     weights = np.array(curves.cluster_weights)
     tables = [curve for _, curve in table.groupby("cluster")]
@@ -91,22 +91,27 @@ def _number(ax: Axes, cluster: int, x: float, y: float) -> None:
 def _fix_heights(ax: Axes, in_range: pd.DataFrame, supported: pd.DataFrame) -> None:
     """Neither a curve beyond its cluster's doses nor a band that flares may flatten the rest."""
     usual = supported if len(supported) else in_range
-    most, middle = 1.5 * (usual["band_upper"] - usual["band_lower"]).quantile(0.85), in_range["estimate"]
-    ends = in_range["band_lower"].clip(lower=middle - most), in_range["band_upper"].clip(upper=middle + most)
-    lines = [np.asarray(line.get_ydata(), float) for line in ax.lines]
+    scale = ax.yaxis.get_transform()
+    most = 1.5 * np.quantile(scale.transform(usual["band_upper"]) - scale.transform(usual["band_lower"]), 0.85)
+    lower, middle, upper = (scale.transform(in_range[name]) for name in ("band_lower", "estimate", "band_upper"))
+    ends = np.maximum(lower, middle - most), np.minimum(upper, middle + most)
+    lines = [scale.transform(np.asarray(line.get_ydata(), float)) for line in ax.lines]
     heights = np.concatenate([*ends, *lines])
     heights = heights[~np.isnan(heights)]
     margin = 0.05 * np.ptp(heights) + 1e-9 * np.abs(heights).max()
-    ax.set_ylim(heights.min() - margin, heights.max() + margin)
+    ax.set_ylim(*scale.inverted().transform([heights.min() - margin, heights.max() + margin]))
 
 
 def _add_rugs(ax: Axes, curves: Curves) -> None:
     """Below the curves, a tick at each percentile of each cluster's doses."""
     rugs = curves.n_clusters * (curves.n_clusters <= _MOST_RUGS)
     row = min(0.035, 0.16 / max(rugs, 1))
-    low, high = ax.get_ylim()
-    ax.set_ylim(high - (high - low) / (1 - row * (rugs + 0.5)), high)
-    if rugs:
+    (low, high), scale = ax.get_ylim(), ax.yaxis.get_transform()
+    bottom, top = scale.transform([low, high])
+    ax.set_ylim(*scale.inverted().transform([top - (top - bottom) / (1 - row * (rugs + 0.5)), top]))
+    if ax.get_yscale() == "log":
+        ratio_ticks(ax, low, high)
+    elif rugs:
         ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high])
     ax.axhspan(ax.get_ylim()[0], low, color="white", zorder=1.7)  # hides any extrapolation that would cross them
     for c in range(rugs):

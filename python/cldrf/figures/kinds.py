@@ -14,6 +14,7 @@ from cldrf.errors import InputError
 from cldrf.figures import clusters
 from cldrf.figures.balance import balance_height, draw_balance
 from cldrf.figures.curves import draw_curves, draw_slopes
+from cldrf.figures.effects import draw_contrast
 from cldrf.figures.map import draw_map
 from cldrf.figures.selection import draw_selection
 from cldrf.figures.style import WIDTH, net_of_effects
@@ -21,7 +22,7 @@ from cldrf.options import one_of
 from cldrf.records import BalanceSums
 from cldrf.result import Curves, Model
 
-_OF_ANY_CURVES = ("curves", "slopes", "balance")
+_OF_ANY_CURVES = ("curves", "slopes", "contrast", "balance")
 KINDS = (*_OF_ANY_CURVES, "selection", "overlap", "membership", "profiles", "map")
 
 
@@ -67,8 +68,9 @@ def _prepare(subject: Subject, kind: str, options: dict[str, Any]) -> tuple[Call
 def _recipe(subject: Subject, kind: str) -> tuple[Callable[..., None], tuple[Any, ...], float]:
     model, count = subject.curves, subject.curves.n_clusters
     match kind:
-        case "curves" | "slopes":
-            return draw_curves if kind == "curves" else draw_slopes, (model,), 4.2 if count < 6 else 5
+        case "curves" | "slopes" | "contrast":
+            draws: dict[str, Any] = {"curves": draw_curves, "slopes": draw_slopes, "contrast": draw_contrast}
+            return draws[kind], (model,), 4.2 if count < 6 else 5
         case "balance":
             table = subject.balance()
             return (

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, ScalarFormatter
 
 from cldrf.caller import shown
 from cldrf.data import Schema
@@ -54,6 +54,15 @@ def dress(ax: Axes, x: str = "", y: str = "", grid: Any = "y") -> None:
     for axis in (ax.xaxis, ax.yaxis):
         if isinstance(formatter := axis.get_major_formatter(), ScalarFormatter):
             formatter.set_useOffset(False)
+
+
+def ratio_ticks(ax: Axes, low: float, high: float) -> None:
+    """Plain numbers on a log axis, such as 0.5, 1 and 2."""
+    span = high / low
+    locator = MaxNLocator(7) if span < 8 else LogLocator(subs=(1, 2, 5) if span < 1000 else (1,), numticks=9)
+    ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
+    ax.set_yticks(ticks, [f"{tick:.8g}" for tick in ticks])
+    ax.set_yticks([], minor=True)
 
 
 def label_rows(ax: Axes, names: Sequence[str]) -> None:

@@ -39,7 +39,7 @@ def cautions(model: Model) -> list[str]:
         _units,
         _input,
     )
-    return [caution for check in checks for caution in check(model)]
+    return [caution for check in checks for caution in check(model)] + list(model.own_cautions())
 
 
 def name_clusters(curves: Curves, clusters: Iterable[int]) -> str:

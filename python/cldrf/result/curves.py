@@ -1,10 +1,10 @@
 """What every estimator's curves can say. Tables, figures and the report are made through this interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,6 +48,37 @@ class Linear:
         gradients = {key: (gradient.T / divisor).T for key, gradient in self.gradients.items()}
         return Linear(self.estimate / divisor, gradients)
 
+    @staticmethod
+    def stacked(parts: Sequence[Linear]) -> Linear:
+        """One part's estimates after another's."""
+        estimate, first = np.concatenate([part.estimate for part in parts]), 0
+        gradients: dict[Any, Floats] = {}
+        for part in parts:
+            for key, gradient in part.gradients.items():
+                whole = gradients.setdefault(key, np.zeros((len(estimate), gradient.shape[1])))
+                whole[first : first + len(gradient)] = gradient
+            first += len(part.estimate)
+        return Linear(estimate, gradients)
+
+
+class Estimates(NamedTuple):
+    """With all that their intervals need."""
+
+    estimate: Floats
+    errors: Floats  # its product with its transpose is their covariance
+    freedom: Degrees
+
+
+@dataclass(frozen=True, eq=False)
+class Strengths:
+    """What is left in one cluster for an omitted confounder to explain, and how much the known ones explain."""
+
+    outcome_variance: float  # the mean squared residual, given the dose and the covariates
+    dose_variance: float  # given the covariates
+    covariates: Sequence[str]
+    dose_shares: Floats  # each covariate's partial R², given the others
+    outcome_shares: Floats  # given the dose too
+
 
 @dataclass(frozen=True)
 class Curves(ABC):
@@ -89,6 +120,30 @@ class Curves(ABC):
     @abstractmethod
     def freedom_of(self, linear: Linear) -> Degrees:
         """Of the t distribution for its intervals, where rows are correlated within units."""
+
+    def estimates(self, linear: Linear) -> Estimates:
+        return Estimates(linear.estimate, self.errors(linear), self.freedom_of(linear))
+
+    def average_slope(self, cluster: int) -> Estimates:
+        """Where no model gives each row its own slope: the curve's, averaged over the cluster's doses."""
+        doses = np.array([self.percentile(cluster, percent) for percent in range(1, 100)])
+        return self.estimates(self.slope(cluster, doses).mean())
+
+    def strengths(self, cluster: int) -> Strengths:
+        raise InputError("sensitivity needs a model of the outcome, and these curves have none. Use cldrf.fit.")
+
+    @property
+    def jointly_known(self) -> bool:
+        """Whether `errors` gives the covariance between clusters, and not just a bound."""
+        return True
+
+    @property
+    def n_imputations(self) -> int:
+        return 0
+
+    def own_cautions(self) -> Iterable[str]:
+        """Those that only this kind of curves has."""
+        return ()
 
     @property
     def n_clusters(self) -> int:

@@ -59,8 +59,10 @@ def p_value(score: float, freedom: Degrees) -> float:
     return float(2 * stdtr(np.min(freedom), -abs(score)))
 
 
-def largest_score(estimate: Floats, errors: Floats) -> float:
-    return float(_scores(estimate, errors).max())
+def p_values(estimate: Floats, errors: Floats, freedom: Degrees) -> Floats:
+    """Each estimate's own."""
+    each = np.broadcast_to(np.array(freedom), estimate.shape)
+    return np.array(list(map(p_value, _scores(estimate, errors), each, strict=True)))
 
 
 def _scores(estimate: Floats, errors: Floats) -> Floats:
@@ -142,7 +144,9 @@ def banded(
     """The columns of a curve table, from `dose` to `band_upper`."""
     se = standard_errors(errors)
     typical = _typical(freedom)
-    critical = _as_rare(band_value(errors[doses.argsort()], level, typical), typical, freedom)
+    order = doses.argsort()
+    order = order[se[order] > 0] if se.any() else order  # an exact value, as of a dose against itself, cannot miss
+    critical = _as_rare(band_value(errors[order], level, typical), typical, freedom)
     lower, upper = limits(estimate, se, critical)
     return (
         {"dose": doses} | pointwise(estimate, se, level, freedom, limits) | {"band_lower": lower, "band_upper": upper}

@@ -7,12 +7,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.result import intervals
-from cldrf.result.curves import Curves, Linear
+from cldrf.result.curves import Curves, Estimates, Linear
 from cldrf.result.model import Model
 
 if TYPE_CHECKING:
@@ -56,19 +56,26 @@ def curve_table(curves: Curves, quantity: Callable[[int, Floats], Linear], doses
 
 
 def drawn_table(curves: Curves, kind: str, doses: Floats | None, level: float) -> pd.DataFrame:
-    """For a figure of "curves" or "slopes". A `point` stands alone, and `in_range` is among the cluster's doses."""
-    clusters, few = range(curves.n_clusters), bool(curves.settings.dose_values)
-    if doses is None and few:
-        doses = curves.grid()
-        doses = doses[np.any([curves.in_range(c, doses) for c in clusters], axis=0)]
-    elif doses is None:
-        doses = np.union1d(curves.spread(_DRAWN_DOSES), [curves.support(c) for c in clusters])
-        doses = np.unique(doses.round()) if curves.dose_model.counts else doses
+    """For a figure of "curves" or "slopes"."""
+    doses = drawn_doses(curves) if doses is None else doses
     table = curve_table(curves, curves.curve if kind == "curves" else curves.slope, doses, level)
+    return with_marks(curves, table, doses, points=kind == "curves")
+
+
+def drawn_doses(curves: Curves, also: ArrayLike = ()) -> Floats:
+    clusters = range(curves.n_clusters)
+    if curves.settings.dose_values:
+        doses = curves.grid()
+        return np.asarray(doses[np.any([curves.in_range(c, doses) for c in clusters], axis=0)])
+    doses = np.union1d(curves.spread(_DRAWN_DOSES), np.append([curves.support(c) for c in clusters], also))
+    return np.unique(doses.round()) if curves.dose_model.counts else doses
+
+
+def with_marks(curves: Curves, table: pd.DataFrame, doses: Floats, points: bool) -> pd.DataFrame:
+    """A `point` stands alone, and `in_range` is among the cluster's doses. A few doses are always points."""
+    clusters, points = range(curves.n_clusters), points or bool(curves.settings.dose_values)
     table["in_range"] = np.concatenate([curves.in_range(c, doses) for c in clusters])
-    table["point"] = np.concatenate([np.isin(doses, curves.point_doses(c)) for c in clusters]) & (
-        few or kind == "curves"
-    )
+    table["point"] = np.concatenate([np.isin(doses, curves.point_doses(c)) for c in clusters]) & points
     return table
 
 
@@ -83,12 +90,13 @@ def effect(curves: Curves, cluster: int, a: float, b: float, level: float = 0.95
 
 
 def estimates_of(curves: Curves, linear: Linear, level: float = 0.95) -> Columns:
-    """One estimate, with its interval and p-value."""
-    errors, freedom = curves.errors(linear), curves.freedom_of(linear)
-    p_value = intervals.p_value(intervals.largest_score(linear.estimate, errors), freedom)
-    return intervals.pointwise(linear.estimate, intervals.standard_errors(errors), level, freedom) | {
-        "p_value": np.array([p_value])
-    }
+    return tested(curves.estimates(linear), level)
+
+
+def tested(found: Estimates, level: float = 0.95) -> Columns:
+    """Estimates, each with its interval and p-value."""
+    se = intervals.standard_errors(found.errors)
+    return intervals.pointwise(found.estimate, se, level, found.freedom) | {"p_value": intervals.p_values(*found)}
 
 
 def selection_table(model: Model) -> pd.DataFrame:

@@ -13,7 +13,6 @@ constexpr double kLeastSharingRows = 5, kLeastSharingShare = 0.003;
 constexpr Index kMostSharedDoses = 100;
 constexpr double kDoseRankShare = 0.75, kCoarseRankShare = 0.5;
 constexpr double kTaperTail = 0.01;
-constexpr double kTaperReach = 0.25;  // in ranges of the supported doses
 
 std::vector<double> masses_at_ends(const Distribution& doses, double row) {
   std::vector<double> masses;
@@ -24,11 +23,6 @@ std::vector<double> masses_at_ends(const Distribution& doses, double row) {
       masses.push_back(doses.values()[end]);
   }
   return masses;
-}
-
-Taper taper_for(const Distribution& doses) {
-  const double low = doses.quantile(kTaperTail), high = doses.quantile(1 - kTaperTail);
-  return {low, high, high > low ? 1 / (kTaperReach * (high - low)) : 0};
 }
 
 std::vector<double> shared_doses(const Array& doses) {
@@ -57,7 +51,7 @@ Basis outside(const Basis& jumps, Features& features) {
 DoseBlocks::DoseBlocks(const Array& doses, const Array& weights, double rows, Features& features) {
   Observed dose({kDose}, doses, weights);
   line = dose.power(1);
-  taper = taper_for(dose.distribution());
+  taper = Taper::between(dose.distribution().quantile(kTaperTail), dose.distribution().quantile(1 - kTaperTail));
   if (dose.distinct() > kFewDoses) {
     std::vector<double> masses = masses_at_ends(dose.distribution(), weights.square().sum() / weights.sum()),
                         shared = shared_doses(doses);

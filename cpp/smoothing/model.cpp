@@ -3,6 +3,9 @@
 namespace cldrf {
 
 constexpr double kFarthestWeighted = 6;  // where under a millionth of the weight is left
+constexpr double kTaperReach = 0.25;     // in ranges of the supported doses
+
+Taper Taper::between(double low, double high) { return {low, high, high > low ? 1 / (kTaperReach * (high - low)) : 0}; }
 
 Strip Taper::weight(const Strip& dose) const {
   const Strip distance = rate * (low - dose).max(dose - high).max(0.0);

@@ -13,6 +13,9 @@ struct Taper {
   double rate = 0;  // a row whose distance from them is the inverse of this keeps half its weight
   CLDRF_FIELDS(low, high, rate)
 
+  // From the 1% and the 99% dose.
+  static Taper between(double low, double high);
+
   Strip weight(const Strip& dose) const;
 };
 

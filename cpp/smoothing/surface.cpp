@@ -45,6 +45,9 @@ class SurfaceBuilder {
     const bool flexible = specification_.adjustment == Adjustment::kFlexible && !sample_.scaling.covariates.empty();
     for (const Term& term : specification_.adjustment == Adjustment::kThroughGps ? named : joined(named, straight_))
       fit_.add_free(term);
+    for (const Factor& modifier : specification_.modifiers) {
+      for (const Term& term : {linear(kDose), Term{modifier}, Term{{kDose}, modifier}}) fit_.add_free(term);
+    }
     if (!specification_.powers) {
       dose_.emplace(sample_.column(kDose), weights_, growth_ * rows_, fit_.model.features).add_to(fit_);
       fit_.taper = dose_->taper;
@@ -71,6 +74,10 @@ class SurfaceBuilder {
   void add_covariates(bool with_slope) {
     const CovariateBlocks covariates(sample_, rows_, fit_.model.features);
     expected_ = add_expected_dose(covariates);
+    // These keep confounding out of the modifiers' products with the dose.
+    for (const Factor& modifier : specification_.modifiers) {
+      if (expected_) fit_.add_free({*expected_, modifier});
+    }
     covariates.add_effects(fit_);
     if (dose_) {
       covariates.add_modifiers(dose_->line, dose_->coarse, fit_);

@@ -14,6 +14,7 @@ struct Specification {
   std::optional<std::vector<Powers>> powers;  // fixes the terms in the dose and the GPS
   Adjustment adjustment = Adjustment::kFlexible;
   Link link = Link::kIdentity;
+  std::vector<Factor> modifiers;  // of the covariates: the slope varies with them, unpenalised
 };
 
 struct Surface {

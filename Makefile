@@ -6,7 +6,8 @@ BIN := $(abspath $(VENV))/bin
 CORE := CMakeLists.txt $(shell find cpp r-bridge/reference -type f)
 LEVEL ?= v3
 R_ENV ?= $(VENV)/r
-R_PACKAGES := "r-base 4.5.*" r-flexmix r-mass r-mgcv r-osqp r-reticulate r-survey r-testthat r-tibble
+R_PACKAGES := "r-base 4.5.*" qpdf r-broom r-flexmix r-generics r-ggplot2 r-haven r-litedown r-marginaleffects r-mass \
+	r-mgcv r-mice r-modelsummary r-osqp r-reticulate r-survey r-testthat r-tibble r-withr
 export CLDRF_R_ENV := $(abspath $(R_ENV))
 
 .PHONY: demo test dist release-check sanitize sanitize-address sanitize-thread old-cpu lint format benchmark quick clean

@@ -14,6 +14,7 @@ import cldrf
 PACKAGE = Path(cldrf.__file__).parent
 # As in docs/architecture.md. A part may import itself and those before it.
 LAYERS = [
+    "processors",
     *("errors", "caller", "limits", "terms", "output", "examples", "simulation", "data", "records", "dose_models"),
     *("options", "links", "suitability", "core", "result", "diagnostics", "weighting", "saving", "figures", "report"),
     *("distributed", "fitted", "earlier", "fitting", "baselines", "loading", "binary", "r", "cli", "__main__"),

@@ -1,4 +1,4 @@
-"""Writing files so that an existing one is replaced only by a complete one."""
+"""Writing files so that an existing one is replaced only by a complete one, and an input never."""
 
 from __future__ import annotations
 
@@ -12,16 +12,32 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cldrf.errors import InputError
+
 if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+_inputs: set[Path] = set()
+
+
+def protect(path: str | os.PathLike[str]) -> None:
+    """This process has read the file or folder as data, so no result may take its place."""
+    _inputs.add(Path(path).expanduser().resolve())
+
+
+def _refuse_input(target: Path) -> None:
+    """By identity, as a file system may take two spellings for one name."""
+    places = {place for path in _inputs.copy() if path.exists() for place in (path, *path.parents)}
+    if target.exists() and any(map(target.samefile, places)):
+        raise InputError(f"{target} holds the input, and a result would replace it. Write the results elsewhere.")
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a path to write beside `path`, with the same suffix. It becomes `path` only if the block succeeds."""
     target = Path(path).expanduser().resolve()
+    _refuse_input(target)
     temporary = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
         temporary.touch(exist_ok=False)
@@ -39,6 +55,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 @contextmanager
 def replacing_folder(path: Path) -> Iterator[Path]:
     """As `replacing`, for a folder of files."""
+    _refuse_input(path)
     work = path.absolute().with_name(f".{uuid.uuid4().hex}")
     (work / "new").mkdir(parents=True)
     try:

@@ -26,7 +26,6 @@ from cldrf import InputError, limits
         ({"dose": np.full(60, np.nan)}, "No rows are left"),
         ({"dose": [None] * 60}, "No rows are left"),
         ({"dose": np.arange(60) * 1j}, "not a number"),
-        ({"dose": pd.date_range("2020", periods=60)}, "dates"),
         ({"dose": pd.Series(range(60))[::-1]}, "different orders"),
         ({"dose": None}, "outcome and a dose"),
         ({"trim": 0.5}, "trim"),

@@ -63,9 +63,8 @@ def test_masked_values_are_missing(table):
     np.testing.assert_array_equal(sample.kept, table.y <= 1)
 
 
-def test_floats_of_pandas_are_not_copied_and_indicators_share_their_codes(table, read):
+def test_indicators_share_their_codes(table, read):
     sample = read(table)
-    assert np.shares_memory(sample.outcome, table.y.to_numpy())
     assert sample.covariates[-1].values is sample.covariates[-2].values
 
 

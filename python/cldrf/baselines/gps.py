@@ -25,6 +25,7 @@ def hirano_imbens(
     weights: Any = None,
     correlated_within: Any = None,
     strata: Any = None,
+    missing: Any = None,
     threads: int | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
@@ -57,6 +58,7 @@ def hirano_imbens(
         correlated_within=correlated_within,
         strata=strata,
         trim=trim,
+        missing=missing,
         encoding=encoding,
         sheet=sheet,
     )

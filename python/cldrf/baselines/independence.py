@@ -33,6 +33,7 @@ def independence_weights(
     trim: float | tuple[float, float] | None = None,
     weights: Any = None,
     correlated_within: Any = None,
+    missing: Any = None,
     seed: int = 0,
     threads: int | None = None,
     encoding: str | None = None,
@@ -62,6 +63,7 @@ def independence_weights(
         weights=weights,
         correlated_within=correlated_within,
         trim=trim,
+        missing=missing,
         encoding=encoding,
         sheet=sheet,
     )

@@ -111,6 +111,7 @@ def gp_matching(
     treatment: Any,
     covariates: Any,
     treated: Level | None = None,
+    missing: Any = None,
     draws: int = 4000,
     level: float = 0.95,
     seed: int = 0,
@@ -129,7 +130,8 @@ def gp_matching(
     each = -(-options.whole_number("draws", draws, 100, 10**6) // CHAINS)
     seed, threads = options.seed_of(seed), options.thread_count(threads)
     intervals.critical_value(level, None)
-    study = read_study(data, treatment, treated, outcome=outcome, covariates=covariates, encoding=encoding, sheet=sheet)
+    roles = {"outcome": outcome, "covariates": covariates, "missing": missing}
+    study = read_study(data, treatment, treated, **roles, encoding=encoding, sheet=sheet)
     arrays, process = process_of(_checked_covariates(study), study.outcome, study.treated)
     with progress() as show:
         sampled = core.sample_process(arrays, process, CHAINS, each, seed, threads, show)

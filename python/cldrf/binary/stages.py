@@ -123,6 +123,7 @@ def three_stage(
     treated: Level | None = None,
     weights: Any = None,
     correlated_within: Any = None,
+    missing: Any = None,
     level: float = 0.95,
     seed: int = 0,
     threads: int | None = None,
@@ -140,7 +141,7 @@ def three_stage(
     counts, seed, threads = options.allowed_counts(clusters), options.seed_of(seed), options.thread_count(threads)
     intervals.critical_value(level, None)
     roles = {"outcome": outcome, "covariates": features, "weights": weights, "correlated_within": correlated_within}
-    study = read_study(data, treatment, treated, **roles, encoding=encoding, sheet=sheet)
+    study = read_study(data, treatment, treated, **roles, missing=missing, encoding=encoding, sheet=sheet)
     most = _most_clusters(study, max(counts, default=2))
     with progress() as show:
         record = core.three_stage(study.arrays, counts or range(1, most + 1), not counts, seed, threads, show)

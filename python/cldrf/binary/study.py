@@ -71,14 +71,9 @@ class Study:
 def read_study(data: Any, treatment: Any, treated: Level | None, **roles: Any) -> Study:
     if treatment is None or roles["outcome"] is None:
         raise InputError("Give both an outcome and a treatment, each a column's name or an array.")
-    sample = read_sample(data, dose=treatment, labelled_dose=True, **roles)
+    sample = read_sample(data, dose=treatment, labelled_dose=True, treated=treated, **roles)
     refuse_second_way(sample.schema, "cldrf.binary")
     arrays, arms = Arrays.of(sample), _arms(sample)
-    if treated is not None:
-        if treated not in arms and str(treated) not in map(str, arms):
-            raise InputError(f"treated must be {arms[0]!r} or {arms[1]!r}, the treatment's values, not {treated!r}.")
-        if treated == arms[0] or str(treated) == str(arms[0]):
-            arrays, arms = replace(arrays, dose=1 - sample.dose), arms[::-1]
     unnamed = "dose" in sample.schema.array_roles and sample.schema.dose == "dose"
     schema = replace(sample.schema, dose="treatment") if unnamed else sample.schema
     return _checked(Study(arrays, schema, sample.kept, arms))
@@ -107,7 +102,7 @@ def _arms(sample: Sample) -> tuple[Level, ...]:
     if low != 0 or high != 1 or not has_two_values(sample.dose):
         raise InputError(
             f"The treatment {sample.schema.dose!r} must be 0/1, boolean or two labels, and it has other numbers, "
-            f"from {low:g} to {high:g}. Recode it, or use cldrf.fit for a numeric dose."
+            f"from {low:g} to {high:g}. Of two, name one with treated=. For a numeric dose, use cldrf.fit."
         )
     return sample.schema.dose_levels or (0, 1)
 

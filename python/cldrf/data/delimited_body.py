@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,8 @@ import pyarrow.csv
 from cldrf.data.field import Cells, cells_of, is_text
 from cldrf.data.text import MISSING, without_marks
 from cldrf.errors import InputError
+
+_BLOCK = 1 << 20  # bytes
 
 
 @dataclass(frozen=True)
@@ -41,25 +44,28 @@ class Body:
         return f"line {line}"
 
     def _checked_table(self, columns: Sequence[int], verbatim: Collection[int]) -> Any:
-        # Arrow lets a quote that is never closed swallow the rest of the file.
-        if _count_quotes(self.path) % 2:
-            self._check_rows(strict=True)
+        with suppress(pa.ArrowInvalid, UnicodeError):
+            table = self._parse(columns, verbatim)
+            if _may_span_lines(self.path, self.lines_above + len(table)):
+                self._check_rows()
+            return table
         try:
-            return self._parse(columns, verbatim, skip_ragged=False)
-        except pa.ArrowInvalid, UnicodeError:
-            self._check_rows(strict=False)
-        try:
-            return self._parse(columns, verbatim, skip_ragged=True)  # The check has shown that they are blank.
+            return self._parse(columns, verbatim, longest=self._check_rows())
         except pa.ArrowInvalid as error:
             raise InputError(f"{self.path.name!r} cannot be read as CSV: {' '.join(str(error).split())}") from None
 
-    def _parse(self, columns: Sequence[int], verbatim: Collection[int], skip_ragged: bool) -> Any:
+    def _parse(self, columns: Sequence[int], verbatim: Collection[int], longest: int = 0) -> Any:
+        """The `longest` row is known only once a check has also shown that the ragged lines are blank."""
         names = list(map(str, range(self.width)))
-        handler = (lambda _: "skip") if skip_ragged else None
+        handler = (lambda _: "skip") if longest else None
         return pyarrow.csv.read_csv(
             self.path,
             pyarrow.csv.ReadOptions(
-                column_names=names, skip_rows=self.lines_above, encoding=self.encoding, use_threads=not skip_ragged
+                column_names=names,
+                skip_rows=self.lines_above,
+                encoding=self.encoding,
+                use_threads=not longest,
+                block_size=_BLOCK + 4 * longest,
             ),
             pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, invalid_row_handler=handler),
             pyarrow.csv.ConvertOptions(
@@ -71,36 +77,49 @@ class Body:
             ),
         )
 
-    def _records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
         """The same rows with their lines, which Arrow does not keep. Slow, so only for what is amiss."""
         with opened(self.path, self.encoding) as text:
-            reader = csv.reader(islice(text, self.lines_above, None), delimiter=self.separator, strict=strict)
+            reader = csv.reader(islice(text, self.lines_above, None), delimiter=self.separator)
             line = self.lines_above + 1
-            try:
-                for cells in reader:
-                    if len(cells) == self.width or "".join(cells).strip():
-                        yield line, cells
-                    line = self.lines_above + reader.line_num + 1
-            except csv.Error as error:
-                raise InputError(f"{self.path.name!r} has a stray quote at line {line} ({error}). Remove it.") from None
+            for cells in reader:
+                if len(cells) == self.width or "".join(cells).strip():
+                    yield line, cells
+                line = self.lines_above + reader.line_num + 1
 
     def _rows_before_blank_end(self) -> int:
         return max((row for row, (_, cells) in enumerate(self._records(), 1) if "".join(cells).strip()), default=0)
 
-    def _check_rows(self, strict: bool) -> None:
-        line = None
-        for line, cells in self._records(strict):
+    def _check_rows(self) -> int:
+        """Gives the length of the longest."""
+        longest = 0
+        for line, cells in self._records():
+            text = self.separator.join(cells)
+            if ("\n" in text or "\r" in text) and any(map(self._holds_rows, cells)):
+                raise InputError(
+                    f"{self.path.name!r} has a stray quote at line {line}, which takes the next lines into its cell. "
+                    "Remove it."
+                )
             if len(cells) != self.width:
                 raise InputError(
                     f"{self.path.name!r} has {self.width} columns, but line {line} has {len(cells)}. "
                     f"Remove the line if it is a note, or mend its quotes and {self.separator!r} separators."
                 )
-        if line is None:
+            longest = max(longest, len(text))
+        if not longest:
             raise InputError(f"{self.path.name!r} has a header but no rows. Export it again.")
+        return longest
+
+    def _holds_rows(self, cell: str) -> bool:
+        """A note may have several lines too, but not a row's worth of separators to each, with numbers between."""
+        later = len(re.findall(r"[\r\n]\s*\S", cell))
+        has_number = re.search(rf"(?m)(^|[{self.separator}])[-+. ]*\d[\d.,eE+-]* *[{self.separator}\r\n]", cell + "\n")
+        return bool(later and has_number and cell.count(self.separator) >= later * (self.width - 1))
 
 
 @contextmanager
 def opened(path: Path, encoding: str) -> Iterator[TextIO]:
+    limit = csv.field_size_limit(2**31 - 1)
     try:
         with io.TextIOWrapper(pa.input_stream(path), encoding, newline="") as text:
             yield text
@@ -110,12 +129,24 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
         raise InputError(f"encoding={encoding!r} is not known. Give one such as 'cp1252' or 'utf-16'.") from None
     except (OSError, csv.Error) as error:
         raise InputError(f"{path.name!r} cannot be read as CSV: {error}.") from None
+    finally:
+        csv.field_size_limit(limit)
 
 
-def _count_quotes(path: Path) -> int:
-    with opened(path, "latin-1") as text:
-        blocks = iter(lambda: text.buffer.read(1 << 18), b"")
-        return sum(int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"'))) for block in blocks)
+def _may_span_lines(path: Path, lines_read: int) -> bool:
+    """Arrow lets a stray quote swallow lines. Only a file with quotes, and more lines than rows, can have lost any."""
+
+    def blocks() -> Iterator[bytes]:
+        with pa.input_stream(path) as stream:
+            yield from iter(lambda: stream.read(_BLOCK), b"")
+
+    if not any(b'"' in block for block in blocks()):
+        return False
+    feeds = returns = 0
+    for block in blocks():
+        letters = np.frombuffer(block, np.uint8)
+        feeds, returns = feeds + np.count_nonzero(letters == 10), returns + np.count_nonzero(letters == 13)
+    return bool(returns not in (0, feeds) or feeds + (not block.endswith(b"\n")) != lines_read)
 
 
 def _wrong_encoding(path: Path, encoding: str) -> InputError:

@@ -43,7 +43,8 @@ def computed(name: str, fields: Sequence[Field]) -> Field:
     if (undefined := ~np.isfinite(values) & ~missing).any():
         place = fields[0].place(int(undefined.argmax()))
         raise InputError(f"{name!r} is infinite or undefined at {place}. Change it, or leave such rows out.")
-    return Field(name, np.where(missing, np.nan, values), fields[0].place)
+    numbers = [column for column in columns if not isinstance(column, Labels)]
+    return Field(name, np.where(missing, np.nan, values), fields[0].place, codes=(), sources=numbers)
 
 
 def _values(name: str, columns: dict[str, Floats]) -> Floats:

@@ -1,12 +1,13 @@
 """One input column as it came, before it is read as numbers or as labels."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from cldrf.caller import shown
+from cldrf.data.schema import Level
 from cldrf.errors import InputError
 
 # A numpy array of numbers or booleans, or an Arrow array for everything else.
@@ -17,12 +18,22 @@ def position(row: int) -> str:
     return f"position {shown(row)}"
 
 
+def numbered_row(row: int) -> str:
+    return f"row {row + 1}"
+
+
 @dataclass(frozen=True)
 class Field:
     name: str
     cells: Cells
     place: Callable[[int], str] = position  # where the user finds a row, such as "line 12"
     decimals: str = ""  # the decimal marks that its file may be using
+    value_labels: Mapping[Level, str] = field(default_factory=dict)  # of a Stata or SPSS file
+    codes: Sequence[Level] | None = None  # for a missing value, if missing= covers the column
+    sources: Sequence[Any] = ()  # the `Numbers` that an expression was computed from
+
+    def showing(self, row: int) -> str:
+        return f"Column {self.name!r} has {str(self.cells[row].as_py())[:40]!r} at {self.place(row)}"
 
 
 def cells_of(column: Any, name: str) -> Cells:
@@ -48,6 +59,8 @@ def _arrow(column: Any) -> Cells:
             column = column.cat.as_ordered()  # pandas users choose the reference by the order of the categories.
             if isinstance(column.cat.categories, pd.IntervalIndex | pd.PeriodIndex):
                 column = column.cat.rename_categories(str)
+        if isinstance(getattr(column, "dtype", None), pd.PeriodDtype):
+            column = pd.PeriodIndex(column).start_time
         if hasattr(column, "to_arrow"):
             column = column.to_arrow()
         cells = column if isinstance(column, pa.Array | pa.ChunkedArray) else pa.array(column, from_pandas=True)
@@ -64,6 +77,11 @@ def _arrow(column: Any) -> Cells:
 
 def is_text(cells: Cells) -> bool:
     return not isinstance(cells, np.ndarray) and str(cells.type) in ("string", "large_string")
+
+
+def is_named(cells: Cells) -> bool:
+    """Whether a value's name as a level is not its number: text, dates and times."""
+    return is_text(cells) or str(getattr(cells, "type", "")).startswith(("date", "time"))
 
 
 def is_categorical(cells: Cells) -> bool:

@@ -1,116 +1,90 @@
 """Each kind of file, by its own reader."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-
-from cldrf.data.field import Cells, cells_of
-from cldrf.data.labels import listed
-from cldrf.data.names import HEAD_ROWS, find_header, folded
-from cldrf.data.table import Table
-from cldrf.data.text import without_marks
+from cldrf.data.field import Cells, cells_of, numbered_row
+from cldrf.data.names import folded
+from cldrf.data.table import Table, reading
 from cldrf.errors import InputError
+from cldrf.output import protect
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-UNREAD = (".sav", ".sas7bdat", ".xpt", ".rds", ".rda", ".rdata", ".feather", ".json", ".pkl", ".zip")
+# The program, and pyreadstat's name for the format.
+STATISTICAL = {
+    ".dta": ("Stata", "dta"),
+    ".sav": ("SPSS", "sav"),
+    ".zsav": ("SPSS", "sav"),
+    ".por": ("SPSS", "por"),
+    ".sas7bdat": ("SAS", "sas7bdat"),
+    ".xpt": ("SAS", "xport"),
+}
+UNREAD = (".rds", ".rda", ".rdata", ".feather", ".json", ".pkl", ".zip")
+_READ = "CSV, Parquet, Excel, Stata, SPSS or SAS"
 
 
 def open_file(path: Path, wanted: Sequence[str], encoding: str | None, sheet: str | int | None) -> Table:
     suffix, keys = path.suffix.lower(), set(map(folded, wanted))
     if not path.is_file():
         cause = "is not a regular file" if path.exists() else "does not exist"
-        raise InputError(f"{str(path)!r} {cause}. Give the path of a CSV, Parquet, Stata or Excel file.")
+        raise InputError(f"{str(path)!r} {cause}. Give the path of a {_READ} file.")
     if suffix in UNREAD:
-        raise InputError(f"cldrf does not read {suffix} files. Save {path.name!r} as CSV, Parquet, Stata or Excel.")
+        raise InputError(f"cldrf does not read {suffix} files. Save {path.name!r} as {_READ}.")
+    protect(path)
     if suffix in WORKBOOKS:
-        return _open_workbook(path, keys, sheet)
+        from cldrf.data.workbooks import open_workbook
+
+        return open_workbook(path, keys, sheet)
     if sheet is not None:
         raise InputError(f"{path.name!r} is not an Excel file, so it has no sheets. Leave out sheet=.")
-    if suffix in (".parquet", ".pq"):
+    if suffix in (".parquet", ".parq", ".pq"):
         return _open_parquet(path)
-    if suffix == ".dta":
-        return _open_stata(path)
+    if suffix in STATISTICAL:
+        return _open_statistical(path, *STATISTICAL[suffix], encoding)
     from cldrf.data.delimited import open_delimited
 
     return open_delimited(path, keys, encoding)
 
 
-@contextmanager
-def reading(path: Path, kind: str) -> Iterator[None]:
-    """Readers raise errors of many types on a damaged file."""
-    try:
-        yield
-    except InputError, MemoryError:
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split())[:200].rstrip(".")
-        raise InputError(f"{path.name!r} cannot be read as {kind}: {cause}. Export it again.") from error
-
-
-def _numbered_row(row: int) -> str:
-    return f"row {row + 1}"
+def declared_categories(schema: Any) -> set[str]:
+    """Parquet itself keeps only categories of text, and not that pandas' have an order."""
+    columns = (schema.pandas_metadata or {}).get("columns", [])
+    return {column["name"] for column in columns if column["pandas_type"] == "categorical"}
 
 
 def _open_parquet(path: Path) -> Table:
     import pyarrow.parquet as pq
 
     with reading(path, "Parquet"):
-        names = pq.read_schema(path).names
+        schema = pq.read_schema(path)
+        categories = declared_categories(schema)
 
     def read(columns: Sequence[int], _: Collection[int]) -> list[Cells]:
+        names = [schema.names[column] for column in columns]
         with reading(path, "Parquet"), pq.ParquetFile(path) as file:
-            table = file.read([names[column] for column in columns])
-        return [cells_of(table[names[column]], names[column]) for column in columns]
+            table = file.read(names)
+            return [
+                cells_of(table[name].to_pandas().astype("category") if name in categories else table[name], name)
+                for name in names
+            ]
 
-    return Table(names, read, _numbered_row)
-
-
-def _open_stata(path: Path) -> Table:
-    import pandas as pd
-
-    with reading(path, "Stata"), pd.read_stata(path, iterator=True) as reader:
-        names = list(reader.variable_labels())
-
-    def read(columns: Sequence[int], _: Collection[int]) -> list[Cells]:
-        with reading(path, "Stata"):
-            table = pd.read_stata(path, columns=[names[column] for column in columns])
-        return [cells_of(table[names[column]], names[column]) for column in columns]
-
-    return Table(names, read, _numbered_row)
+    return Table(schema.names, read, numbered_row)
 
 
-def _open_workbook(path: Path, keys: Set[str], sheet: str | int | None) -> Table:
-    import pandas as pd
+def _open_statistical(path: Path, program: str, kind: str, encoding: str | None) -> Table:
+    """The values that the file declares missing are missing."""
+    import pyreadstat
 
-    with reading(path, "Excel"), pd.ExcelFile(path, engine="calamine") as book:
-        sheets = list(map(str, book.sheet_names))
-        grid = pd.read_excel(book, _sheet_name(sheet, sheets), header=None, dtype=object, na_filter=False)
-    rows = grid.to_numpy().tolist()
-    advice = f"Choose among the sheets {listed(sheets)} with sheet=." if len(sheets) > 1 else ""
-    while rows and not any(str(cell).strip() for cell in rows[-1]):
-        rows.pop()
-    if not rows:
-        raise InputError(f"The sheet of {path.name!r} has no rows. {advice}".strip())
-    head = [list(map(str, row)) for row in rows[:HEAD_ROWS]]
-    header = find_header(head, keys)
+    reader = partial(getattr(pyreadstat, f"read_{kind}"), path, **({"encoding": encoding} if encoding else {}))
+    with reading(path, program):
+        _, about = reader(metadataonly=True, output_format="dict")
 
     def read(columns: Sequence[int], _: Collection[int]) -> list[Cells]:
-        return [_sheet_cells([row[column] for row in rows[header + 1 :]]) for column in columns]
+        names = [about.column_names[column] for column in columns]
+        with reading(path, program):
+            table, _about = reader(usecols=names, output_format="dict")
+        return [cells_of(table[name], name) for name in names]
 
-    return Table(head[header], read, lambda row: _numbered_row(header + 1 + row), "", advice, may_end_in_totals=True)
-
-
-def _sheet_name(sheet: str | int | None, sheets: list[str]) -> str:
-    for index, name in enumerate(sheets):
-        if sheet in (None, index, name):
-            return name
-    raise InputError(f"There is no sheet {sheet!r}. Give one of {listed(sheets)} as sheet=.")
-
-
-def _sheet_cells(cells: Sequence[object]) -> Cells:
-    present = [None if cell == "" else cell for cell in cells]
-    if any(isinstance(cell, str) for cell in present):
-        return without_marks(pa.array(map(str, cells)))
-    return cells_of(present, "sheet")
+    return Table(about.column_names, read, numbered_row, value_labels=about.variable_value_labels)

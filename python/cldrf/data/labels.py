@@ -1,9 +1,11 @@
 """A column read as labels: categories, groups and units."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import compress
 from typing import Any
 
@@ -58,14 +60,30 @@ class Labels:
 
 def read_labels(field: Field) -> Labels:
     codes, distinct = _factorize(field)
+    if field.value_labels:
+        return _by_value_labels(field, codes, distinct.to_pylist())
     is_ordered = is_categorical(field.cells) and field.cells.type.ordered
     if _are_tidy(distinct):
         return Labels(field.name, codes, distinct.to_numpy(zero_copy_only=False).tolist(), is_ordered)
     # Tidying can make two spellings one level, or a level missing.
     merged: dict[Level, int] = {}
-    levels = map(_tidy, distinct.to_pylist())
+    levels = map(tidy, distinct.to_pylist())
     new_codes = [-1 if level is None else merged.setdefault(level, len(merged)) for level in levels]
     return Labels(field.name, np.array([*new_codes, -1], np.int32)[codes], list(merged), is_ordered)
+
+
+def is_labelled_throughout(field: Field) -> bool:
+    return field.value_labels.keys() >= set(read_labels(replace(field, value_labels={})).levels)
+
+
+def _by_value_labels(field: Field, codes: Codes, values: list[Level]) -> Labels:
+    """In the order of the values. Two that share a label stay apart, as they do in Stata."""
+    ordered = sorted(value for value in values if tidy(value) is not None)
+    uses = Counter(field.value_labels.values())
+    labels = {value: field.value_labels.get(value, str(tidy(value))) for value in ordered}
+    levels: list[Level] = [f"{label} ({value})" if uses[label] > 1 else label for value, label in labels.items()]
+    places = {value: place for place, value in enumerate(ordered)}
+    return Labels(field.name, np.array([*(places.get(v, -1) for v in values), -1], np.int32)[codes], levels, True)
 
 
 def listed(values: Sequence[object], most: int = 12) -> str:
@@ -99,9 +117,11 @@ def _are_tidy(distinct: Cells) -> bool:
     return bool(pa.types.is_integer(distinct.type))
 
 
-def _tidy(value: object) -> Level | None:
+def tidy(value: object) -> Level | None:
     if value is None or isinstance(value, int):
         return value
     if isinstance(value, float):
         return int(value) if value.is_integer() else value
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     return unicodedata.normalize("NFC", str(value).strip()) or None

@@ -81,4 +81,4 @@ def _optional_fields(
     present = {role: name for role, name in names.items() if is_there(role, name, table.names)}
     has_groups = present.pop("groups", None) is not None
     ids = [name for role, name in present.items() if role not in _NUMBERS]
-    return gather(table, present, [], ids)[0] if present else {}, has_groups
+    return gather(table, present, [], ids, schema.missing)[0] if present else {}, has_groups

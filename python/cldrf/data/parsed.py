@@ -9,9 +9,10 @@ import numpy as np
 from cldrf.data import covariates, keep
 from cldrf.data.checks import warn_of_lookalikes
 from cldrf.data.events import event_last
+from cldrf.data.extremes import Extremes
 from cldrf.data.field import Field
 from cldrf.data.ids import coded_ids, without_singletons
-from cldrf.data.labels import Labels, listed, read_labels
+from cldrf.data.labels import Labels, read_labels
 from cldrf.data.layout import Layout
 from cldrf.data.magnitudes import check_magnitudes
 from cldrf.data.numbers import Numbers, read_numbers, read_person_time
@@ -102,6 +103,13 @@ def less_singletons(parsed: Parsed, kept: Mask | None) -> Parsed:
     return replace(shared, n_singletons=parsed.n_rows - shared.n_rows)
 
 
+def extremes_of(parsed: Parsed, categories: Collection[str]) -> dict[str, Extremes]:
+    """Of the columns of numbers that missing= does not cover. Among `categories`, a code is a level like any other."""
+    numbers = [source for each in parsed.columns if isinstance(each, Numbers) for source in (each, *each.sources)]
+    unsure = [column for column in numbers if not column.is_covered and column.name not in categories]
+    return {column.name: Extremes.of(column, parsed.kept) for column in unsure}
+
+
 def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) -> Schema:
     variables = tuple(covariates.describe(covariate, parsed.kept) for covariate in parsed.covariates)
     return Schema(
@@ -119,13 +127,13 @@ def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) 
         unit=names.get("unit"),
         fixed_effects=tuple(name for role, name in names.items() if is_effect(role)),
         outcome_levels=event_last(parsed.outcome.take(parsed.kept)) if isinstance(parsed.outcome, Labels) else None,
-        dose_levels=_two_levels(parsed.dose.take(parsed.kept)) if isinstance(parsed.dose, Labels) else None,
+        dose_levels=parsed.dose.take(parsed.kept).in_order() if isinstance(parsed.dose, Labels) else None,
         formula=formula,
     )
 
 
 def code_rows(parsed: Parsed, schema: Schema) -> Rows:
-    bound = math.inf if schema.formula else max((column.bound for column in parsed.numbers), default=0)
+    bound = math.inf if schema.formula else max((max(-each.least, each.most) for each in parsed.numbers), default=0)
     check_magnitudes(rows := coded(parsed, schema), bound)
     return rows
 
@@ -173,12 +181,3 @@ def _group_names(groups: Labels) -> tuple[Level, ...]:
     check_groups(len(groups.levels), groups.name)
     warn_of_lookalikes(groups.name, groups.levels)
     return tuple(sorted(groups.levels))
-
-
-def _two_levels(dose: Labels) -> tuple[Level, ...]:
-    if len(dose.levels) != 2:
-        raise InputError(
-            f"The treatment {dose.name!r} must have two labels, but has {listed(dose.levels)}. "
-            "Recode it, or use cldrf.fit for a numeric dose."
-        )
-    return dose.in_order()

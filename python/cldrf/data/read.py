@@ -1,26 +1,27 @@
 """The two ways in: a sample to fit, and new rows coded as an earlier sample was."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from cldrf.data.checks import refuse_totals_row, require_varying_dose
-from cldrf.data.covariates import holds_labels
-from cldrf.data.events import holds_events
+from cldrf.data.covariates import check_text_category, holds_labels
+from cldrf.data.events import holds_events, treated_last
 from cldrf.data.expressions import is_there
-from cldrf.data.field import Field, is_text
+from cldrf.data.field import Field, is_named, is_text
 from cldrf.data.ids import id_roles
 from cldrf.data.keep import Trim
 from cldrf.data.labels import Labels, read_labels
+from cldrf.data.missing import missing_of
 from cldrf.data.names import matches
 from cldrf.data.opening import open_table
-from cldrf.data.parsed import code_rows, learn_schema, parse, select_rows
-from cldrf.data.roles import check_same_index, gather, names_or_fields
+from cldrf.data.parsed import Parsed, code_rows, extremes_of, learn_schema, parse, select_rows
+from cldrf.data.roles import array_name, check_same_index, gather, names_or_fields
 from cldrf.data.sample import Rows, Sample
-from cldrf.data.schema import Schema, is_id
+from cldrf.data.schema import Level, Schema, is_id
 from cldrf.data.table import Table
 from cldrf.errors import InputError
 
@@ -39,14 +40,16 @@ def read_sample(
     unit: Any = None,
     fixed_effects: Any = (),
     trim: Trim = None,
+    missing: Any = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
     labelled_dose: bool = False,
+    treated: Level | None = None,
 ) -> Sample:
     """Read a table, a file or (with `data=None`) arrays. Each role is a column's name or an array.
 
-    With `labelled_dose`, the dose may be two labels, which become 0 and 1 in the order of `schema.dose_levels`.
-    Without it the outcome may, in the order of `schema.outcome_levels`.
+    With `labelled_dose`, the dose may be two labels, which become 0 and 1 in the order of `schema.dose_levels`:
+    the `treated` last. Without it the outcome may, in the order of `schema.outcome_levels`.
     """
     if outcome is None or dose is None:
         raise InputError("Give both an outcome and a dose, each a column's name or an array.")
@@ -61,15 +64,29 @@ def read_sample(
         from cldrf.data.terms import read_terms
 
         asked, categories = read_terms(formula)
-    # As numbers, long IDs would round into each other.
-    roles, fields = gather(table, given, asked, [name for name in ids.values() if isinstance(name, str)])
-    as_labels = [holds_labels(field) or (field.name in categories and is_text(field.cells)) for field in fields]
-    role, has_labels = ("dose", holds_labels) if labelled_dose else ("outcome", holds_events)
-    parsed = parse(roles, fields, as_labels, [role] * has_labels(roles[role]))
+    arrays = [array_name(each, role) for role, each in [*given.items(), *(("", each) for each in asked)]]
+    missing = missing_of(missing, [*(table.names if table else ()), *filter(None, arrays)])
+    # As numbers, long IDs would round into each other, and 1.10 would be 1.1.
+    labels = {*categories, *[groups] * isinstance(groups, str)}
+    roles, fields = gather(
+        table, given, asked, {*labels, *(each for each in ids.values() if isinstance(each, str))}, missing
+    )
+    roles = {role: _as_typed(field, table, labels) for role, field in roles.items()}
+    fields = [_as_typed(field, table, labels) for field in fields]
+    as_labels = [holds_labels(field) or (field.name in categories and is_named(field.cells)) for field in fields]
+    if labelled_dose:
+        labelled = ["dose"] * (treated is not None or holds_labels(roles["dose"]))
+    else:
+        labelled = ["outcome"] * holds_events(roles["outcome"])
+    parsed = parse(roles, fields, as_labels, labelled)
     if table and table.may_end_in_totals:
         refuse_totals_row([column.values for column in parsed.numbers], table.place)
     parsed = select_rows(parsed, trim)
+    _refuse_misreadings(parsed, fields, categories)
     schema = learn_schema(parsed, {role: field.name for role, field in roles.items()}, formula if fields else None)
+    schema = replace(schema, missing=missing)
+    if schema.dose_levels:
+        schema = replace(schema, dose_levels=treated_last(roles["dose"], schema.dose_levels, treated))
     array_roles = tuple(role for role in roles if not isinstance(given[role], str))
     sample = Sample(**vars(code_rows(parsed, replace(schema, array_roles=array_roles))))
     require_varying_dose(sample)
@@ -91,7 +108,7 @@ def reread_sample(
         raise InputError(f"data lacks {', '.join(dict.fromkeys(absent))}, which the fit used.")
     if not present and not asked:
         raise InputError(f"The new rows have none of the fit's columns. Give at least {names.get('dose')!r}.")
-    roles, fields = gather(table, present, asked, _text_columns(schema))
+    roles, fields = gather(table, present, asked, _text_columns(schema), schema.missing)
     as_labels = [variable.levels is not None for variable in schema.variables]
     labelled = [role for role, labels in (("outcome", schema.event), ("dose", schema.dose_levels)) if labels]
     return code_rows(select_rows(parse(roles, fields, as_labels, labelled), trim), schema)
@@ -99,15 +116,31 @@ def reread_sample(
 
 def read_label_column(data: Any, role: str, labels: Any, encoding: str | None, sheet: str | int | None) -> Labels:
     """One more column, by name or as an array, with a label for every input row."""
-    is_named = isinstance(labels, str)
-    table = open_table(data, [labels], encoding, sheet) if is_named and data is not None else None
-    return read_labels(gather(table, {role: labels}, [], [labels] * is_named)[0][role])
+    by_name = isinstance(labels, str)
+    table = open_table(data, [labels], encoding, sheet) if by_name and data is not None else None
+    return read_labels(gather(table, {role: labels}, [], [labels] * by_name)[0][role])
 
 
 def formula_in(covariates: Any, table: Table | None) -> str | None:
     """A lone word is a misspelt name, and is answered as one."""
     is_formula = isinstance(covariates, str) and table and not matches(covariates, table.names)
     return covariates if is_formula and not re.fullmatch(r"([^\W\d][\w ]*)?", covariates) else None
+
+
+def _as_typed(field: Field, table: Table | None, labels: Collection[str]) -> Field:
+    if not (table and table.is_untyped and field.name in labels and is_text(field.cells)):
+        return field
+    from cldrf.data.text import unless_plain
+
+    return replace(field, cells=unless_plain(field.cells))
+
+
+def _refuse_misreadings(parsed: Parsed, fields: Sequence[Field], categories: Collection[str]) -> None:
+    for name, extremes in extremes_of(parsed, categories).items():
+        extremes.refuse_codes(name)
+    for field, column in zip(fields, parsed.covariates, strict=True):
+        if isinstance(column, Labels) and is_text(field.cells) and field.name not in categories:
+            check_text_category(field.name, column.take(parsed.kept).levels, parsed.n_rows)
 
 
 def _bare_covariates(data: Any, n_variables: int) -> Sequence[str | Field]:

@@ -8,8 +8,9 @@ import numpy as np
 from cldrf.data.expressions import computed, sources
 from cldrf.data.field import Field
 from cldrf.data.frames import open_frame
+from cldrf.data.missing import marked
 from cldrf.data.names import find_column
-from cldrf.data.schema import is_id
+from cldrf.data.schema import Missing, is_id
 from cldrf.data.snapshot import snapshot, transposed
 from cldrf.data.table import Table
 from cldrf.errors import InputError
@@ -20,14 +21,20 @@ _MAY_SHARE = [{"weights", "covariates"}, {"person_time", "covariates"}, {"id"}, 
 
 
 def gather(
-    table: Table | None, roles: Mapping[str, Any], covariates: Sequence[str | Field], verbatim: Collection[str | None]
+    table: Table | None,
+    roles: Mapping[str, Any],
+    covariates: Sequence[str | Field],
+    verbatim: Collection[str | None],
+    missing: Missing = None,
 ) -> tuple[dict[str, Field], list[Field]]:
     """The fields of the given roles, and of the covariates. Names in `verbatim` hold text, whatever it looks like."""
     check_covariate_columns(len(covariates))
     given = [(role, value) for role, value in roles.items() if value is not None]
     asked = given + [("covariates", covariate) for covariate in covariates]
-    named = _read_named(table, [(role, value) for role, value in asked if isinstance(value, str)], verbatim)
-    fields = [named[value] if isinstance(value, str) else _array_field(value, role) for role, value in asked]
+    named = _read_named(table, [(role, value) for role, value in asked if isinstance(value, str)], verbatim, missing)
+    fields = [
+        named[each] if isinstance(each, str) else marked(_array_field(each, role), missing) for role, each in asked
+    ]
     _check_lengths(fields)
     return {role: field for (role, _), field in zip(given, fields, strict=False)}, fields[len(given) :]
 
@@ -79,12 +86,16 @@ def _columns(covariates: Any) -> list[Any]:
 def _array_field(value: Any, default_name: str) -> Field:
     if isinstance(value, Field):
         return value
+    return Field(array_name(value, default_name), snapshot(value, default_name))
+
+
+def array_name(value: Any, default: str) -> str:
     name = getattr(value, "name", None)
-    return Field(name if name and isinstance(name, str) else default_name, snapshot(value, default_name))
+    return name if name and isinstance(name, str) else default
 
 
 def _read_named(
-    table: Table | None, asked: list[tuple[str, str]], verbatim: Collection[str | None]
+    table: Table | None, asked: list[tuple[str, str]], verbatim: Collection[str | None], missing: Missing
 ) -> dict[str, Field]:
     if not asked:
         return {}
@@ -95,7 +106,7 @@ def _read_named(
     _check_one_role(asked, columns)
     used = sorted(set(columns.values()))
     cells = dict(zip(used, table.read(used, {columns[name] for name in columns if name in verbatim}), strict=True))
-    fields = {name: Field(name, cells[column], table.place, table.decimals) for name, column in columns.items()}
+    fields = {name: marked(table.field(name, column, cells[column]), missing) for name, column in columns.items()}
     return {name: computed(name, [fields[source] for source in names]) for name, names in parts.items()}
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 type Level = str | int | float | bool
+type Missing = list[Level] | dict[str, list[Level]] | None  # codes for a missing value: of all columns, or by name
 _IDS = ("correlated_within", "also_correlated_within", "strata", "unit")
 ROLES = ("outcome", "dose", "person_time", "weights", "groups", *_IDS)
 
@@ -57,6 +58,7 @@ class Schema:
     array_roles: tuple[str, ...] = ()  # the roles given as arrays, whose names are for display only
     outcome_levels: tuple[Level, ...] | None = None  # the two labels or numbers that are coded 0 and 1, if any are
     dose_levels: tuple[Level, ...] | None = None  # the labels coded 0 and 1, where the dose was two labels
+    missing: Missing = None
     formula: str | None = None
     formula_state: dict[str, Any] | None = None  # what its terms learnt from the data: means, knots, levels
 

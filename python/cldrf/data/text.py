@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cldrf.data.field import Cells, Field
+from cldrf.data.dates import DATE_CURE, ISO_DATE, OTHER_DATE, parse_dates
+from cldrf.data.field import Cells, Field, cells_of
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
 
@@ -22,6 +23,7 @@ _NUMBER = {
     for mark, thousands in _THOUSANDS.items()
 }
 _NUMBER_LIKE = rf"^[-+−(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,{_SPACES}]*([eE][-+]?\d+)?[%$€£¥)]?$"
+_PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.(0|\d*[1-9]))?$"
 
 
 def without_marks(text: Cells) -> Cells:
@@ -38,13 +40,23 @@ def decimal_marks(cells: Iterable[str]) -> str:
     return "." * has_point + "," * any(comma(cell) and not point(cell) for cell in cells)
 
 
+def unless_plain(text: Cells) -> Cells:
+    """Labels as they were typed, such as 01 or 1.10, unless numbers or booleans would be written just so."""
+    distinct = text.unique().drop_null()
+    for spelling, kind in ((_PLAIN_NUMBER, pa.float64()), ("(?i)^(true|false)$", pa.bool_())):
+        is_spelt = pc.all(pc.match_substring_regex(distinct, spelling)).as_py()
+        if is_spelt and len(distinct.cast(kind).unique()) == len(distinct):
+            return cells_of(text.cast(kind), "labels")
+    return text
+
+
 def is_mostly_numbers(text: Cells) -> bool:
     return mostly_numbers(*pc.value_counts(text).flatten())
 
 
 def mostly_numbers(values: Cells, counts: Cells) -> bool:
-    """Whether half of the rows, or half of the distinct values, look like numbers."""
-    number_like = pc.match_substring_regex(_present(values), _NUMBER_LIKE)
+    """Whether half of the rows, or half of the distinct values, look like numbers or ISO dates."""
+    number_like = pc.match_substring_regex(_present(values), f"{_NUMBER_LIKE}|{ISO_DATE}")
     present, numbers = (pc.filter(counts, mask).to_numpy() for mask in (number_like.is_valid(), number_like))
     return 2 * len(numbers) >= len(present) or bool(2 * numbers.sum() >= present.sum())
 
@@ -54,8 +66,12 @@ def parse_numbers(field: Field, cure: str) -> Floats:
     misfits = {mark: _where(pc.invert(pc.match_substring_regex(text, _NUMBER[mark]))) for mark in _NUMBER}
     marks = [mark for mark in _NUMBER if not len(misfits[mark])]
     if not marks:
-        row = int(min(misfits.values(), key=len)[0])
-        raise InputError(f"{_cell(field, row)}, which is not a number. {cure}")
+        closest = min(misfits.values(), key=len)
+        if 2 * len(_where(pc.match_substring_regex(text, ISO_DATE))) > len(text) - text.null_count:
+            return parse_dates(field, text)
+        row = int(closest[0])
+        cure = DATE_CURE if re.match(OTHER_DATE, text[row].as_py()) else cure
+        raise InputError(f"{field.showing(row)}, which is not a number. {cure}")
     mark = marks[0] if len(marks) == 1 else _settle_mark(field, text)
     text = pc.replace_substring_regex(text, f"[{_THOUSANDS[mark]}]", "")
     text = pc.replace_substring(pc.replace_substring(text, mark, "."), "−", "-")
@@ -69,7 +85,7 @@ def _settle_mark(field: Field, text: Cells) -> str:
     doubtful = _where(pc.match_substring_regex(text, "[.,]" if field.decimals else ","))
     if len(doubtful):
         raise InputError(
-            f"{_cell(field, int(doubtful[0]))}, where the mark could set off decimals or thousands. "
+            f"{field.showing(int(doubtful[0]))}, where the mark could set off decimals or thousands. "
             "Save the data as comma-separated values with decimal points and no thousands separators."
         )
     return "."
@@ -82,7 +98,3 @@ def _present(text: Cells) -> Cells:
 
 def _where(mask: Cells) -> Cells:
     return pc.indices_nonzero(mask).to_numpy()
-
-
-def _cell(field: Field, row: int) -> str:
-    return f"Column {field.name!r} has {str(field.cells[row].as_py())[:40]!r} at {field.place(row)}"

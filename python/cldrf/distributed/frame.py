@@ -15,17 +15,18 @@ from dask.dataframe.utils import make_meta
 
 from cldrf.data import Schema
 from cldrf.data.expressions import sources
-from cldrf.data.files import reading
 from cldrf.data.frames import open_frame
 from cldrf.data.ids import id_roles
+from cldrf.data.missing import missing_of
 from cldrf.data.names import find_column
 from cldrf.data.read import formula_in
 from cldrf.data.roles import gather, names_or_fields
-from cldrf.data.schema import option_of
-from cldrf.data.table import Table, is_path
+from cldrf.data.schema import Missing, option_of
+from cldrf.data.table import Table, is_path, reading
 from cldrf.data.terms import read_terms
 from cldrf.distributed.reader import Reader
 from cldrf.errors import InputError
+from cldrf.output import protect
 
 _REFUSED = {
     "start": "its loop would read the data at every iteration",
@@ -39,6 +40,7 @@ _LEARNS = re.compile(r"\b(center|scale|standardize|poly|bs|cr|cc|C(?!\(\s*(\w+|`
 def open_partitioned(data: Any) -> Any:
     if is_path(data):
         path = Path(data).expanduser().absolute()  # Workers have working folders of their own.
+        protect(path)
         with reading(path, "Parquet"):
             return dd.read_parquet(path)
     if not isinstance(data, dd.DataFrame):
@@ -66,6 +68,7 @@ def column_names(frame: Any) -> Sequence[str]:
 def requested(frame: Any, covariates: Any, options: Mapping[str, Any]) -> tuple[Reader, str | None]:
     """The reader of the columns that a fit's options name, and the covariates' formula."""
     roles = dict(options)
+    missing = missing_of(roles.pop("missing", None), column_names(frame))
     ids = {name: roles.pop(name, None) for name in ("correlated_within", "strata", "unit", "fixed_effects")}
     roles = {role: value for role, value in (roles | id_roles(**ids)).items() if value is not None}
     for name, reason in _REFUSED.items():
@@ -78,25 +81,29 @@ def requested(frame: Any, covariates: Any, options: Mapping[str, Any]) -> tuple[
             raise _not_named(option_of(role))
     formula = formula_in(covariates, _header(frame))
     if formula is None:
-        return _reader(frame, roles, _covariate_names(covariates)), None
+        return _reader(frame, roles, _covariate_names(covariates), missing), None
     names, categories = read_terms(formula)
     if learner := _LEARNS.search(formula):
         raise InputError(
             f"{learner[1]}() in {formula!r} learns from all rows at once, which a Dask frame does not allow. "
             "Compute the term as a column of the frame, or write it out, as in I(age**2)."
         )
-    return _reader(frame, roles, names, frozenset(categories)), formula if names else None
+    return _reader(frame, roles, names, missing, frozenset(categories)), formula if names else None
 
 
 def reader_for(frame: Any, roles: Mapping[str, str], schema: Schema) -> Reader:
     """Of new rows, to be coded as an earlier fit's were."""
     as_labels = {variable.name: variable.levels is not None for variable in schema.variables}
     outcome = {roles["outcome"]: schema.event is not None} if "outcome" in roles else {}
-    return replace(_reader(frame, roles, list(as_labels)), as_labels=as_labels | outcome)
+    return replace(_reader(frame, roles, list(as_labels), schema.missing), as_labels=as_labels | outcome)
 
 
 def _reader(
-    frame: Any, roles: Mapping[str, str], covariates: Sequence[str], categories: frozenset[str] = frozenset()
+    frame: Any,
+    roles: Mapping[str, str],
+    covariates: Sequence[str],
+    missing: Missing,
+    categories: frozenset[str] = frozenset(),
 ) -> Reader:
     header = _header(frame)
     gather(header, roles, covariates, ())  # for its refusals
@@ -104,7 +111,7 @@ def _reader(
     names = [roles.get("outcome"), roles.get("dose"), *covariates, *roles.values()]  # in the order of the messages
     used = [source for name in names if name is not None for source in parts.get(name, [name])]
     columns = {name: frame.columns[find_column(name, header.names)] for name in used}
-    return Reader(dict(roles), tuple(covariates), columns, categories, {}, parts)
+    return Reader(dict(roles), tuple(covariates), columns, categories, {}, parts, missing)
 
 
 def _header(frame: Any) -> Table:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from cldrf.data import Schema, keep
+from cldrf.data.covariates import check_text_category
 from cldrf.data.formula import described
 from cldrf.data.labels import Labels
 from cldrf.data.numbers import Numbers
@@ -65,7 +66,11 @@ def require_whole_units(frame: Any, reader: Reader) -> None:
 def schema_of(scanned: Scan, formula: str | None) -> Schema:
     """Learnt as from rows in memory, from columns that hold each level once."""
     reader, tally = scanned.reader, scanned.tally
+    for name, extremes in tally.extremes.items():
+        extremes.refuse_codes(name)
     for name, levels in tally.levels.items():
+        if name in reader.covariates and tally.is_text.get(name) and name not in reader.categories:
+            check_text_category(name, list(levels), sum(tally.kept))
         if len(levels) == MOST_TALLIED:
             raise InputError(f"Column {name!r} has {MOST_TALLIED:,} levels or more. If it is an ID, leave it out.")
     covariates = [
@@ -74,6 +79,7 @@ def schema_of(scanned: Scan, formula: str | None) -> Schema:
     groups = _labels(reader.roles["groups"], tally) if "groups" in reader.roles else None
     outcome = _labels(reader.roles["outcome"], tally) if reader.roles["outcome"] in tally.is_text else None
     schema = learn_schema(Parsed(outcome, None, None, groups, {}, covariates, 0), reader.roles, formula)
+    schema = replace(schema, missing=reader.missing)
     if formula is None:
         return schema
     values = [column.values if isinstance(column, Numbers) else column.codes.astype(float) for column in covariates]

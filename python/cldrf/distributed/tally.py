@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from cldrf.data.checks import FEW_DOSES, distinct, few_doses
+from cldrf.data.extremes import Extremes
 from cldrf.data.field import is_text
 from cldrf.data.keep import Screening
 from cldrf.data.labels import Labels
 from cldrf.data.numbers import Numbers
+from cldrf.data.parsed import extremes_of
 from cldrf.data.sample import Mask
 from cldrf.data.schema import Level
 from cldrf.distributed.id_tally import IdTally
@@ -33,6 +35,7 @@ class Tally:
     doses: frozenset[float] = frozenset()  # all, or more than count as few
     ids: IdTally = field(default_factory=IdTally)
     singletons: int = 0
+    extremes: dict[str, Extremes] = field(default_factory=dict)
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
@@ -50,6 +53,10 @@ class Tally:
             frozenset(sorted(self.doses | other.doses)[: FEW_DOSES + 1]),
             self.ids + other.ids,
             self.singletons + other.singletons,
+            {
+                name: self.extremes.get(name, Extremes()) + other.extremes.get(name, Extremes())
+                for name in self.extremes | other.extremes
+            },
         )
 
 
@@ -61,6 +68,7 @@ def tally_of(reader: Reader, part: Any) -> Tally:
     tally = Tally(
         [len(part)], [parsed.n_rows], [False], screening, ids=IdTally.of(parsed), singletons=parsed.n_singletons
     )
+    tally.extremes = extremes_of(parsed, reader.categories)
     if isinstance(parsed.outcome, Numbers):
         tally.outcomes = frozenset(distinct(parsed.outcome.take(parsed.kept)))
     if isinstance(parsed.dose, Numbers):

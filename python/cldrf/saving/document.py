@@ -68,6 +68,7 @@ DATA = record(
     given_as_arrays=Part(list_of(TEXT, tuple), "array_roles"),
     outcome_levels=Part(nullable(LEVELS), absent=None),
     dose_levels=nullable(LEVELS),
+    missing_codes=Part(nullable(plain(list, dict)), "missing", absent=None),
     formula=nullable(TEXT),
     formula_state=nullable(plain(dict)),
 )

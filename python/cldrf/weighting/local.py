@@ -87,6 +87,10 @@ class LocalCurves(Curves):
     def dose(self) -> Standardisation:
         return self.dose_range
 
+    @property
+    def jointly_known(self) -> bool:
+        return self.independent or self.n_clusters == 1
+
     def percentile(self, cluster: int, percent: int) -> float:
         return float(self.clusters[cluster].dose_percentiles[percent - 1])
 

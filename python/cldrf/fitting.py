@@ -16,6 +16,7 @@ from cldrf.data.table import is_partitioned
 from cldrf.earlier import Earlier, read_grouped
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
+from cldrf.learning import Learner, Learnt, LearntFit, debiased, regressor_of
 from cldrf.links import suited
 from cldrf.options import Settings
 from cldrf.result import AnyHandle, Handle, Model
@@ -34,7 +35,7 @@ def fit(
     terms: Sequence[str] | None = None,
     link: str = "auto",
     person_time: Any = None,
-    adjust: str = "flexible",
+    adjust: Any = "flexible",
     dose_model: str = "normal",
     trim: float | tuple[float, float] | None = None,
     weights: Any = None,
@@ -65,7 +66,8 @@ def fit(
         link: "identity", "log" or "logit". With "auto", the log with `person_time`, and else the logit for a yes/no
             outcome unless `terms` are fixed.
         person_time: A column of the time in which the outcome's events were counted. The curves are then rates.
-        adjust: "flexible" lets the covariates bend and interact. "linear" takes them exactly as written.
+        adjust: "flexible" lets the covariates bend and interact. "linear" takes them exactly as written. A
+            scikit-learn regressor, "boosting" or "forest" also learns them, with cross-fitting.
         dose_model: The dose given the covariates: "normal", "lognormal", "sqrt", "gamma", "poisson" or
             "negative_binomial".
         trim: Keeps the doses between two quantiles.
@@ -101,10 +103,15 @@ def fit(
         limits=options.limits_of(max_iter, tol),
         seed=options.seed_of(seed),
     )
+    regressor = None
+    if options.is_learner(adjust):
+        regressor, name = regressor_of(adjust)
+        settings = replace(settings, learner=name)
     return estimate(
         data,
         settings,
         options.thread_count(threads),
+        regressor=regressor,
         outcome=outcome,
         dose=dose,
         covariates=covariates,
@@ -122,7 +129,9 @@ def fit(
     )
 
 
-def estimate(data: Any, settings: Settings, threads: int, start: Any = None, **roles: Any) -> Fit:
+def estimate(
+    data: Any, settings: Settings, threads: int, start: Any = None, regressor: Any = None, **roles: Any
+) -> Fit:
     """Read the rows and run the core on them, wherever they are."""
     settings = replace(settings, file=options.file_of(data, roles["encoding"], roles["sheet"]))
     if is_partitioned(data):
@@ -130,11 +139,13 @@ def estimate(data: Any, settings: Settings, threads: int, start: Any = None, **r
 
         if isinstance(roles["groups"], Fit):
             raise InputError("groups cannot be an earlier fit with a Dask frame. Add its labels as a column instead.")
-        return _result(*analyse_partitions(data, settings, threads, start=start, **roles))
+        if settings.learner:
+            raise InputError("A learner given as adjust needs the rows in memory, not a Dask frame. Use a sample.")
+        return Fit(*_reported(*analyse_partitions(data, settings, threads, start=start, **roles)))
     sample, earlier = read_grouped(data, **roles)
     if start is not None:
         start = options.start_labels(read_label_column(data, "start", start, roles["encoding"], roles["sheet"]), sample)
-    return analyse(sample, settings, threads, earlier, start, roles["trim"])
+    return analyse(sample, settings, threads, earlier, start, roles["trim"], regressor)
 
 
 def analyse(
@@ -144,11 +155,12 @@ def analyse(
     earlier: Earlier | None,
     start: Codes | None = None,
     trim: Any = None,
+    regressor: Any = None,
 ) -> Fit:
     """Run the core on a sample."""
     arrays, settings = Arrays.of(sample), options.completed(settings, sample.schema, trim)
-    if earlier is not None:
-        arrays, settings = earlier.given_to(arrays, settings)
+    if earlier is not None:  # Its mixture knows nothing of a learner's columns.
+        arrays, settings = (replace(earlier, mixture=None) if settings.learner else earlier).given_to(arrays, settings)
     if start is not None:
         arrays = replace(arrays, labels=start)
         settings = replace(settings, start=int(start.max()) + 1)
@@ -159,13 +171,23 @@ def analyse(
     if settings.clusterer == "paper":
         arrays = replace(arrays, state=np.zeros(sample.n_rows, np.uint8))
     check_fit(settings, sample)
+    if regressor is None:
+        return Fit(*_run(sample, arrays, settings, threads))
+    learner = Learner(regressor, sample, settings, threads)
+    learnt = Learnt.by(learner, sample, settings.link)
+    sample = learnt.added_to_own(sample)
+    model, handle = _run(sample, replace(arrays, covariates=sample.covariates), settings, threads)
+    return LearntFit(debiased(model, handle, learner, learnt), handle, learnt)
+
+
+def _run(sample: Sample, arrays: Arrays, settings: Settings, threads: int) -> tuple[Model, Handle]:
     with progress() as show:
         summary = core.analyse(arrays, settings, threads, show)
     model = Model(sample.schema, settings, sample.n_rows, sample.n_dropped, summary, n_singletons=sample.n_singletons)
-    return _result(model, Handle(arrays, sample.kept, threads))
+    return _reported(model, Handle(arrays, sample.kept, threads))
 
 
-def _result(model: Model, handle: AnyHandle) -> Fit:
+def _reported[H: AnyHandle](model: Model, handle: H) -> tuple[Model, H]:
     if model.set_aside:
         warn(f"Set aside covariates that are constant or repeat others: {', '.join(model.set_aside)}.")
-    return Fit(model, handle)
+    return model, handle

@@ -5,6 +5,7 @@ from typing import Any
 
 from cldrf.baselines import IndependenceWeights
 from cldrf.fitted import Fit
+from cldrf.learning import LearntFit
 from cldrf.saving import load_curves
 from cldrf.weighting import LocalCurves
 
@@ -12,4 +13,5 @@ from cldrf.weighting import LocalCurves
 def load(path: str | os.PathLike[str], data: Any = None) -> Fit:
     """Read a saved fit. With `data`, the table that it was fitted to, it also has what needs rows."""
     curves = load_curves(path)
-    return (IndependenceWeights if isinstance(curves, LocalCurves) else Fit)(curves, None)._with_rows(data)
+    kind = IndependenceWeights if isinstance(curves, LocalCurves) else LearntFit if curves.settings.learner else Fit
+    return kind(curves, None)._with_rows(data)

@@ -24,6 +24,7 @@ from cldrf.records import Adjustment, Family, Limits, Link, Options
 from cldrf.terms import TERMS
 
 type Clusters = str | int | Iterable[int]
+LEARNERS = ("boosting", "forest")
 
 
 @dataclass(frozen=True)
@@ -127,9 +128,15 @@ def link_of(link: object) -> Link:
 
 
 def adjustment_of(adjust: object, paper: bool) -> Adjustment:
-    if one_of("adjust", adjust, ["flexible", "linear"]) == "linear" and paper:
+    """What is no word must be a regressor. Beside a learner the adjustment is the flexible one."""
+    word = one_of("adjust", adjust, ["flexible", "linear", *LEARNERS]) if isinstance(adjust, str) else None
+    if word != "flexible" and paper:
         raise InputError("The paper's method sees the covariates only through the GPS. Leave adjust out.")
-    return cast(Adjustment, adjust)
+    return "linear" if word == "linear" else "flexible"
+
+
+def is_learner(adjust: object) -> bool:
+    return not isinstance(adjust, str) or adjust in LEARNERS
 
 
 def trim_of(trim: Any) -> Any:

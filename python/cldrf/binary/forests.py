@@ -5,11 +5,13 @@ The rows are halved many times over. Each half grows a tree for each quantity, w
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cldrf.binary.study import Study
+from cldrf.crossfitting import Splitter, out_of_fold
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
 
@@ -30,12 +32,13 @@ class _Target:
     leaf: int
     with_trend: bool
 
-    def predict(self, seen: Mask, unseen: Mask, weights: Floats, seed: int) -> Floats:
+    def predict(self, weights: Floats, random: np.random.Generator, seen: Mask, unseen: Mask) -> Floats:
         from sklearn.tree import DecisionTreeRegressor
 
         x, y, weights, new = self.features[seen], self.values[seen], weights[seen], self.features[unseen]
         fitted, predicted = _trend(x, y, weights, new) if self.with_trend else (0, 0)
         scale = np.std(y - fitted) or 1.0  # a tree takes a small variance for none
+        seed = int(random.integers(2**31))
         tree = DecisionTreeRegressor(min_samples_leaf=self.leaf, max_features="sqrt", random_state=seed)
         tree.fit(x, (y - fitted) / scale, weights, check_input=False)
         return np.asarray(predicted + scale * tree.predict(new, check_input=False))
@@ -47,15 +50,12 @@ def cross_fit(
     """The propensity, then the outcome untreated and treated. Rows that are not `used` get harmless values."""
     if not (for_outcome and for_propensity):
         raise InputError('The forests need covariates. Give some, or use method="difference".')
-    targets, weights, halver = _targets(study, used, for_outcome, for_propensity), study.weights, _Halver(study, used)
+    targets, weights = _targets(study, used, for_outcome, for_propensity), study.weights
+    splitter = Splitter(study.treated, study.arrays.units, used)
 
     def by_halves(random: np.random.Generator) -> Floats:
-        predicted, half = np.full((len(targets), len(used)), np.nan), halver.draw(random)
-        for target, row in zip(targets, predicted, strict=True):
-            for own in (half, ~half):
-                if (seen := own & target.among).any():
-                    row[used & ~own] = target.predict(seen, used & ~own, weights, int(random.integers(2**31)))
-        return predicted
+        halves = splitter.draw(2, random)
+        return np.array([out_of_fold(partial(each.predict, weights, random), halves, each.among) for each in targets])
 
     halvings = int(np.clip(_HALVED_ROWS // used.sum(), _LEAST_HALVINGS, _MOST_HALVINGS))
     sums, counts = np.zeros((2, len(targets), len(used)))
@@ -93,19 +93,3 @@ def _trend(x: NDArray[np.float32], y: Floats, weights: Floats, new: NDArray[np.f
     weighted = centred.T * weights
     slopes = np.linalg.solve(weighted @ centred + _RIDGE * np.eye(x.shape[1]), weighted @ (y - level))
     return level + centred @ slopes, (level + (new - centres) @ slopes).clip(y.min(), y.max())
-
-
-class _Halver:
-    """A unit stays whole. Units are paired by their treated share, so that each half has both arms."""
-
-    def __init__(self, study: Study, used: Mask) -> None:
-        self._units = np.arange(len(used)) if study.arrays.units is None else study.arrays.units
-        sizes = np.bincount(self._units, used)
-        self._shares = np.where(sizes > 0, np.bincount(self._units, used & study.treated) / np.maximum(sizes, 1), -1)
-
-    def draw(self, random: np.random.Generator) -> Mask:
-        order = random.permutation(len(self._shares))
-        order = order[np.argsort(-self._shares[order], kind="stable")]
-        ranks, half = np.arange(len(order)), np.empty(len(order), bool)
-        half[order] = (ranks + random.integers(2, size=len(order))[ranks // 2]) % 2
-        return half[self._units]

@@ -1,7 +1,6 @@
 """The user's options, checked and put in the core's terms."""
 
 import math
-import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -12,7 +11,7 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
-from cldrf import dose_models
+from cldrf import dose_models, processors
 from cldrf.data.checks import FEW_DOSES
 from cldrf.data.labels import Labels
 from cldrf.data.sample import Codes, Rows
@@ -93,7 +92,7 @@ def seed_of(seed: object) -> int:
 def thread_count(threads: object) -> int:
     if threads is not None:
         return whole_number("threads", threads, 1, 4096)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return processors.available()
 
 
 def allowed_counts(clusters: Clusters) -> list[int]:

@@ -38,6 +38,7 @@ def fit(
     adjust: Any = "flexible",
     dose_model: str = "normal",
     trim: float | tuple[float, float] | None = None,
+    missing: Any = None,
     weights: Any = None,
     correlated_within: Any = None,
     strata: Any = None,
@@ -54,8 +55,8 @@ def fit(
     """Find the clusters that respond differently to a dose, and give each one's causal curve.
 
     Args:
-        data: A pandas, polars or Arrow table, a Dask frame, or the path of a CSV, Parquet, Stata or Excel file or of a
-            folder of Parquet files. Without it, `outcome`, `dose` and `covariates` are arrays.
+        data: A pandas, polars or Arrow table, a Dask frame, or the path of a CSV, Parquet, Excel, Stata, SPSS or SAS
+            file or of a folder of Parquet files. Without it, `outcome`, `dose` and `covariates` are arrays.
         outcome: The column that responds: numbers, or two labels. Or an expression, such as "log(wage)".
         dose: The column of the continuous treatment, or an expression.
         covariates: The confounders: names, an array, or a formula's right side. Text becomes indicators.
@@ -71,6 +72,8 @@ def fit(
         dose_model: The dose given the covariates: "normal", "lognormal", "sqrt", "gamma", "poisson" or
             "negative_binomial".
         trim: Keeps the doses between two quantiles.
+        missing: Codes that mean missing: `[-99]`, or by column, `{"income": [99], "age": []}`. A column that it covers
+            is never refused for another code.
         weights: A column of sampling weights. Their scale does not matter.
         correlated_within: A column of units whose rows are correlated, for cluster-robust intervals, or two columns.
         strata: A survey's strata. `correlated_within` is then read within each.
@@ -123,6 +126,7 @@ def fit(
         unit=unit,
         fixed_effects=None if isinstance(fixed_effects, list | tuple) and not fixed_effects else fixed_effects,
         trim=trim,
+        missing=missing,
         encoding=encoding,
         sheet=sheet,
         start=start,

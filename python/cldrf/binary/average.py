@@ -24,6 +24,7 @@ def ate(
     trim: float | tuple[float, float] | None = None,
     estimand: str = "ate",
     treated: Level | None = None,
+    missing: Any = None,
     weights: Any = None,
     correlated_within: Any = None,
     level: float = 0.95,
@@ -43,7 +44,7 @@ def ate(
         trim: Keeps the rows whose propensity lies between two values; 0.1 stands for (0.1, 0.9). The propensity model
             is fitted before trimming, and the outcome models after.
         estimand: "ate" for the average effect, or "att" for that on the treated.
-        treated: The label that means treated. By default it is the later in sorted order.
+        treated: The label that means treated. Only 0/1, booleans and plain pairs such as yes/no need none.
         level: Of the interval.
         seed: Fixes the forests and their folds.
 
@@ -56,7 +57,7 @@ def ate(
     seed, threads = options.seed_of(seed), options.thread_count(threads)
     bounds = None if trim is None else _bounds(trim)
     roles = {"outcome": outcome, "weights": weights, "correlated_within": correlated_within}
-    roles |= {"encoding": encoding, "sheet": sheet}
+    roles |= {"missing": missing, "encoding": encoding, "sheet": sheet}
     study = scored = read_study(data, treatment, treated, covariates=covariates, **roles)
     for_outcome = for_propensity = range(len(study.schema.columns))
     if propensity_covariates is not None:

@@ -22,7 +22,7 @@ def add_command(commands: Any, name: str, summary: str, run: Any) -> argparse.Ar
 def add_data(parser: argparse.ArgumentParser, designed: bool = True) -> None:
     """An estimator that is `designed` allows for strata, and for two kinds of unit."""
     data = parser.add_argument_group("data")
-    data.add_argument("data", metavar="FILE", help="a CSV, Parquet, Stata or Excel file")
+    data.add_argument("data", metavar="FILE", help="a CSV, Parquet, Excel, Stata, SPSS or SAS file")
     add_columns(data)
     data.add_argument("--weights", metavar="COLUMN", help="sampling weights")
     if designed:
@@ -43,6 +43,7 @@ def add_columns(data: Any, treatment: str = "dose", required: bool = True) -> No
     data.add_argument("--outcome", required=required, metavar="Y", help="the column that responds")
     data.add_argument(f"--{treatment}", required=required, metavar="T", help="the column of the treatment")
     data.add_argument("--covariates", nargs="+", metavar="X", help="the confounders, or one quoted formula")
+    data.add_argument("--missing", nargs="*", metavar="CODE", help="codes for missing: -99, or income=98,99 or age=")
     data.add_argument("--encoding", help="a text file's encoding, if not UTF-8")
     data.add_argument("--sheet", help="a workbook's sheet")
 
@@ -68,7 +69,20 @@ def options_of(arguments: argparse.Namespace) -> dict[str, Any]:
     for name in ("covariates", "trim"):
         if isinstance(values := options.get(name), list):
             options[name] = values[0] if len(values) == 1 else tuple(values)
+    if "missing" in options:
+        options["missing"] = _missing(options["missing"])
     return options
+
+
+def _missing(words: list[str]) -> list[str] | dict[str, list[str]]:
+    if not any("=" in word for word in words):
+        return words
+    if not all("=" in word for word in words):
+        raise InputError("--missing takes codes for all columns, as in -99, or by column, as in income=99. Not both.")
+    by_column: dict[str, list[str]] = {}
+    for name, _, codes in (word.rpartition("=") for word in words):
+        by_column.setdefault(name, []).extend(filter(None, codes.split(",")))
+    return by_column
 
 
 def output_folder(arguments: argparse.Namespace) -> Path | None:

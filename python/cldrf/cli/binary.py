@@ -33,9 +33,11 @@ def register(commands: Any) -> None:
 
 def _command(commands: Any, name: str, summary: str, run: Any) -> argparse.ArgumentParser:
     parser = shared.add_command(commands, name, summary, run)
-    parser.add_argument("data", metavar="FILE", help="a CSV, Parquet, Stata or Excel file")
+    parser.add_argument("data", metavar="FILE", help="a CSV, Parquet, Excel, Stata, SPSS or SAS file")
     shared.add_columns(parser, "treatment")
-    parser.add_argument("--treated", metavar="LABEL", help="the label that means treated; default: the later one")
+    parser.add_argument(
+        "--treated", metavar="LABEL", help="the label that means treated, unless it is plain, as 1 or yes is"
+    )
     parser.add_argument("--level", type=float, help="of the intervals; default: 0.95")
     parser.add_argument("--seed", type=int, help="default: 0")
     parser.add_argument("--threads", type=int, metavar="N", help="default: all processors")

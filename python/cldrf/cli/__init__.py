@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import sys
 import warnings
@@ -24,6 +25,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _collect_rarely()
+        _write_unicode()
     parser = _Parser(prog="cldrf", description="Clustered dose-response curves with honest intervals.")
     parser.add_argument("--version", action="version", version=f"cldrf {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -57,6 +59,13 @@ def _collect_rarely() -> None:
     """A quarter of a short run would go to searching the imported libraries for garbage, as they load and at exit."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+
+
+def _write_unicode() -> None:
+    """To a file or a pipe, Python 3.14 on Windows writes in a code page, which lacks the letters of most names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _say(message: object) -> None:

@@ -71,6 +71,7 @@ Summary analyse(Source& source, const Options& options, Runtime& runtime) {
   const Scaling scaling = options.earlier ? options.earlier->scaling : prepare(source, drawn, runtime);
   const Study study{{source, scaling}, {drawn, scaling, runtime}};
   Summary summary = estimate(study, options, true);
+  if (!options.modifiers.empty()) return summary;  // only its slopes are wanted
   // Among many rows the pooled curve can cost more than all the rest. Rows in memory are still there when it is needed.
   const bool can_wait = study.sampled() && dynamic_cast<LocalSource*>(&source);
   if (count_of(summary.clusters) > 1 && !can_wait) summary.pooled = division_by({}, study, options);

@@ -42,8 +42,7 @@ void bind_diagnostics(py::module_& module) {
     const Table like = columns_like(rows);
     return call(threads, py::none(), [&](Runtime& runtime) {
       const auto source = source_of(rows, runtime);
-      if (!subsample_seed) return balance_sums({*source, summary.scaling}, summary, like);
-      return balance_sums(rows_of(draw_subsample(*source, *subsample_seed), summary.scaling, runtime), summary, like);
+      return balance_sums(all_or_drawn(*source, summary.scaling, subsample_seed, runtime), summary, like);
     });
   });
   module.attr("SUBSAMPLE_ROWS") = kSubsampleRows;

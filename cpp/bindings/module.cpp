@@ -15,6 +15,7 @@ PYBIND11_MODULE(CLDRF_MODULE, module) {
   bindings::bind_analysis(module);
   bindings::bind_binary(module);
   bindings::bind_diagnostics(module);
+  bindings::bind_effects(module);
   bindings::bind_independence(module);
   bindings::bind_passes(module);
 }

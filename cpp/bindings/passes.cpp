@@ -9,6 +9,8 @@
 #include "curves/averaging.hpp"
 #include "curves/outcome.hpp"
 #include "diagnostics/balance.hpp"
+#include "diagnostics/slopes.hpp"
+#include "diagnostics/strengths.hpp"
 #include "influence/pass.hpp"
 #include "membership/cluster_moments.hpp"
 #include "membership/dosing.hpp"
@@ -40,6 +42,8 @@ void for_each_pass(const auto& visit) {
   visit.template operator()<InfluencePass>("influence");
   visit.template operator()<WithinDosePass>("within_doses");
   visit.template operator()<BalancePass>("balance_sums");
+  visit.template operator()<SlopePass>("slopes");
+  visit.template operator()<StrengthPass>("strengths");
 }
 
 std::unique_ptr<Pass> pass_named(const std::string& wanted, const py::dict& fields) {

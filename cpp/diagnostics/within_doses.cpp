@@ -8,37 +8,37 @@ namespace {
 
 enum WithinDoseSum { kGramWithin = Within::kSums, kDosesWithin, kExpectedWithin, kWithinDoseSums };
 
-// Leaves the absorptions in the pass, and returns the sums that follow from them.
-Sums solve_dose_effects(const Rows& rows, bool nested, WithinDosePass& pass) {
-  const Index count = pass.assignment.clusters(), size = count_of(rows.scaling.covariates) + 2;
-  std::vector<EffectSolver> solvers(count, EffectSolver(nested));
-  pass.absorptions.assign(count, solvers[0].request());
-  pass.with_columns.assign(count, true);
-  while (!std::ranges::all_of(pass.absorptions, &Absorption::solved)) {
+}  // namespace
+
+void solve_effects(const Rows& rows, const Pass& pass, bool nested, Index clusters, Index size,
+                   std::vector<Absorption>& absorptions, Indices& with_columns) {
+  std::vector<EffectSolver> solvers(clusters, EffectSolver(nested));
+  absorptions.assign(clusters, solvers[0].request());
+  with_columns.assign(clusters, true);
+  while (!std::ranges::all_of(absorptions, &Absorption::solved)) {
     const Sums sums = rows.sum(pass);
-    for (Index c = 0; c < count; ++c) {
-      if (pass.absorptions[c].solved()) continue;
-      const Matrix* own = &sums[c * kWithinDoseSums];
+    for (Index c = 0; c < clusters; ++c) {
+      if (absorptions[c].solved()) continue;
+      const Matrix* own = &sums[c * count_of(sums) / clusters];
       if (own[Within::kMoments].size() == 0) {  // these rows have none of the cluster
-        pass.absorptions[c].means = pass.absorptions[c].varies = Vector::Zero(size);
+        absorptions[c].means = absorptions[c].varies = Vector::Zero(size);
         continue;
       }
       solvers[c].update(own);
-      pass.absorptions[c] = solvers[c].request(), pass.with_columns[c] = solvers[c].needs_columns();
+      absorptions[c] = solvers[c].request(), with_columns[c] = solvers[c].needs_columns();
     }
   }
-  return rows.sum(pass);
 }
-
-}  // namespace
 
 bool any_nested(const std::vector<Absorption>& absorptions) {
   return std::ranges::any_of(absorptions, &Absorption::nested);
 }
 
 MembersWithin::MembersWithin(const Assignment& assignment, const std::vector<Absorption>& absorptions,
-                             const Indices& with_columns, Blocks& blocks, const Members::Consumer& consumer)
+                             const Indices& with_columns, Blocks& blocks, const Members::Consumer& consumer,
+                             AbsorbedColumns absorbed)
     : blocks_(blocks),
+      absorbed_(std::move(absorbed)),
       with_columns_(with_columns.empty() ? Indices(absorptions.size(), true) : with_columns),
       noting_(any_nested(absorptions)),
       members_(
@@ -48,14 +48,15 @@ MembersWithin::MembersWithin(const Assignment& assignment, const std::vector<Abs
             withins_[c].note(columns(c, block), block, block[kWeight] * block[kShare]);
           },
           with_effect_slots({}, blocks.block())) {
+  const Index size = absorbed_.build ? absorbed_.count : blocks.block().covariates + 2;
   withins_.reserve(absorptions.size());
   for (Index c = 0; c < count_of(absorptions); ++c)
-    withins_.emplace_back(absorptions[c],
-                          with_columns_[c] ? blocks.block().covariates + 2 : absorptions[c].crossed.rows());
+    withins_.emplace_back(absorptions[c], with_columns_[c] ? size : absorptions[c].crossed.rows());
 }
 
 Columns MembersWithin::columns(Index cluster, const Block& block) const {
-  if (!with_columns_[cluster]) return {};
+  if (!withins_.empty() && !with_columns_[cluster]) return {};
+  if (absorbed_.build) return absorbed_.build(cluster, block);
   Columns columns = dose_design(block);
   columns.push_back(&block[kDose]);
   return columns;
@@ -66,9 +67,13 @@ void MembersWithin::read_all() {
   members_.read_all();
 }
 
+Columns MembersWithin::within(Index cluster, const Block& block) {
+  return withins_.empty() ? columns(cluster, block) : withins_[cluster].subtract(columns(cluster, block), block);
+}
+
 void MembersWithin::subtract(Index cluster, Block& block) {
   if (withins_.empty()) return;
-  const Columns& left = withins_[cluster].subtract(columns(cluster, block), block);
+  const Columns left = within(cluster, block);
   for (Index j = 0; j < block.covariates; ++j) block[kCovariates + j] = *left[j + 1];
   block[kDose] = *left.back();
 }
@@ -103,7 +108,9 @@ Sums WithinDosePass::sum(Blocks& blocks) const {
 WithinDoses within_doses(const Rows& rows, const Summary& summary, bool nested) {
   WithinDosePass pass;
   pass.assignment = summary.assignment;
-  Sums sums = solve_dose_effects(rows, nested, pass);
+  solve_effects(rows, pass, nested, pass.assignment.clusters(), count_of(rows.scaling.covariates) + 2, pass.absorptions,
+                pass.with_columns);
+  Sums sums = rows.sum(pass);
   WithinDoses within{pass.absorptions, {}, summary.clusters};
   const auto has_rows = [&](Index c) { return within.grams[c](0, 0) > 0; };
   for (Index c = 0; c < count_of(within.clusters); ++c) {

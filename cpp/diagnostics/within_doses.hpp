@@ -5,24 +5,32 @@
 
 namespace cldrf {
 
-// Hands each cluster's rows to a consumer, which may take the fixed effects off their covariates and dose.
+// The columns that the effects are taken off. The first is one.
+struct AbsorbedColumns {
+  Index count = 0;
+  std::function<Columns(Index cluster, const Block&)> build;  // without it: one, the covariates and the dose
+};
+
+// Hands each cluster's rows to a consumer, which may take the fixed effects off some columns.
 class MembersWithin {
  public:
   // Without absorptions there are no effects. `with_columns` is as EffectSolver::needs_columns(), and true if empty.
   MembersWithin(const Assignment& assignment, const std::vector<Absorption>& absorptions, const Indices& with_columns,
-                Blocks& blocks, const Members::Consumer& consumer);
+                Blocks& blocks, const Members::Consumer& consumer, AbsorbedColumns absorbed = {});
 
   Block& block(Index cluster) { return members_.block(cluster); }
   void read_all();
 
-  // The consumer calls one of these two for each block. The first leaves each column its mean, unless it is absorbed.
-  void subtract(Index cluster, Block& block);
+  // The consumer calls one of these for each block. A column keeps its mean, unless it is absorbed.
+  Columns within(Index cluster, const Block& block);
+  void subtract(Index cluster, Block& block);  // from the block's own covariates and dose
   void add_level_sums(Index cluster, const Block& block, Matrix* sums);
 
  private:
   Columns columns(Index cluster, const Block& block) const;
 
   Blocks& blocks_;
+  const AbsorbedColumns absorbed_;
   const Indices with_columns_;
   std::vector<Within> withins_;
   bool noting_;
@@ -30,6 +38,11 @@ class MembersWithin {
 };
 
 bool any_nested(const std::vector<Absorption>& absorptions);
+
+// Runs a pass until the effects of its `size` columns are solved. `absorptions` and `with_columns` are its own members,
+// and each cluster's sums start with Within's.
+void solve_effects(const Rows& rows, const Pass& pass, bool nested, Index clusters, Index size,
+                   std::vector<Absorption>& absorptions, Indices& with_columns);
 
 // Solves for the effects of the covariates and the dose, and then sums what they leave.
 struct WithinDosePass final : Pass {

@@ -7,7 +7,7 @@ namespace cldrf {
 namespace {
 
 std::vector<Estimate> regression_curves(const Study& study, const Options& options, const Clusters& clusters) {
-  const Specification specification{options.powers, options.adjustment, options.link};
+  const Specification specification{options.powers, options.adjustment, options.link, options.modifiers};
   require_fittable(clusters, specification);
   std::vector<Estimate> estimates = fit_outcomes(study.rows, study.sample, clusters.assignment, clusters.moments,
                                                  dose_models_of(study, clusters, options.family, false), specification);

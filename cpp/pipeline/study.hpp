@@ -18,7 +18,9 @@ struct Options {
   std::uint64_t seed = 0;
   Family family = Family::kNormal;
   std::optional<Summary> earlier;  // of the same rows: its scaling, assignment and selection are taken over
-  CLDRF_FIELDS(clusterer, estimator, allowed, groups, start, powers, adjustment, link, limits, seed, family, earlier)
+  std::vector<Factor> modifiers;   // as in Specification
+  CLDRF_FIELDS(clusterer, estimator, allowed, groups, start, powers, adjustment, link, limits, seed, family, earlier,
+               modifiers)
 };
 
 // The data of one analysis.

@@ -60,6 +60,10 @@ Array Subsample::column(Index slot) const {
   return standard(table.covariates[covariate.source], covariate.standardisation);
 }
 
+Rows all_or_drawn(Source& source, const Scaling& scaling, std::optional<std::uint64_t> seed, Runtime& runtime) {
+  return seed ? rows_of(draw_subsample(source, *seed), scaling, runtime) : Rows{source, scaling};
+}
+
 Subsample spaced_rows(const Subsample& sample, Index most) {
   if (sample.count() <= most) return sample;
   Indices rows(most);

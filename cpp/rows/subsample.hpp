@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "rows/source.hpp"
 
 namespace cldrf {
@@ -10,6 +12,9 @@ inline constexpr Index kSubsampleRows = 20000;
 // Rows spread evenly over the source, at positions that do not depend on how it is partitioned. They are sorted by
 // their values, so a search on all of a small table does not depend on its row order.
 Table draw_subsample(Source& source, std::uint64_t seed, Index most = kSubsampleRows);
+
+// With a seed, the subsample that it draws.
+Rows all_or_drawn(Source& source, const Scaling& scaling, std::optional<std::uint64_t> seed, Runtime& runtime);
 
 // Some of the rows, held in memory, on which models are chosen.
 struct Subsample {

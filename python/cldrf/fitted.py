@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from cldrf import diagnostics
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.data.table import is_partitioned
+from cldrf.diagnostics.bases import DRAWN
 from cldrf.errors import InputError
 from cldrf.options import seed_of, whole_number
 from cldrf.result import resampling, tables
@@ -22,9 +24,12 @@ from cldrf.result.cautions import cautions
 from cldrf.result.coefficients import coefficient_table
 from cldrf.result.comparison import Comparison, compare
 from cldrf.result.contrasts import contrast_table, covariance_table
-from cldrf.result.curves import Curves
+from cldrf.result.curves import Curves, Estimates
 from cldrf.result.handle import AnyHandle, Handle
-from cldrf.result.model import Model
+from cldrf.result.intervals import critical_value
+from cldrf.result.model import Effects, Model
+from cldrf.result.sensitivity import sensitivity_table
+from cldrf.result.slopes import slope_table, table_by
 from cldrf.result.text import describe
 
 if TYPE_CHECKING:
@@ -50,7 +55,7 @@ class Fit:
         self._handle = handle
 
     def __repr__(self) -> str:
-        return describe(self._checked)
+        return describe(self._described)
 
     def _repr_html_(self) -> str:
         from cldrf.report import notebook_html
@@ -141,6 +146,34 @@ class Fit:
         """
         return contrast_table(self._curves, a, b, scale, level)
 
+    def average_slope(
+        self, by: str | None = None, at: Any = None, level: float = 0.95, *, data: Any = None
+    ) -> pd.DataFrame:
+        """Each cluster's average marginal effect: the mean of its rows' slopes, each at the row's own dose.
+
+        With `by`, a covariate, it is the mean among the rows with each `value` in `at`: by default each level, or five
+        percentiles. That fits the curves again, so a saved fit needs `data`.
+        """
+        fit = self._with_rows(data)
+        critical_value(level, None)
+        if by is not None:
+            return table_by(fit._curves, by, *fit._slopes_by(by, at), level)
+        if at is not None:
+            raise InputError("at lists values of a covariate, and needs its name as by. For doses, use slopes().")
+        return slope_table(fit._sloped, level)
+
+    def sensitivity(
+        self, times: float = 1, doses: ArrayLike | None = None, level: float = 0.95, *, data: Any = None
+    ) -> pd.DataFrame:
+        """How strong an omitted confounder must be to explain each cluster's average slope away.
+
+        `robustness` is the share that it must explain of what is left of both the dose and the outcome, and
+        `robustness_interval` that for the interval to reach zero. Each `covariate` has a line, with the slope
+        `adjusted` for a confounder `times` as strong as it. Risks and rates also have the `e_value` of the `ratio`
+        between two `doses`, by default the summary's.
+        """
+        return sensitivity_table(self._with_rows(data)._weighed, times, doses, level)
+
     def covariance(self, doses: ArrayLike | None = None) -> pd.DataFrame:
         """Of the estimates of `curves(doses)`, across clusters too. Lines and columns go by cluster and dose."""
         return covariance_table(self._curves, self._curves.grid(doses))
@@ -205,11 +238,14 @@ class Fit:
         return cast("pd.DataFrame", lazy_predictions(self._model, data, grid))
 
     def plot(self, kind: str = "curves", ax: Axes | None = None, *, data: Any = None, **options: Any) -> Figure:
-        """Draw "curves", "slopes", "selection", "balance", "overlap", "membership", "profiles" or "map".
+        """Draw "curves", "slopes", "contrast", "average_slope", "sensitivity", or one of the checks.
 
-        Curves and slopes take `level`, and `baselines`: other results to overlay, by name. The map takes `boundaries`
-        (a GeoDataFrame or a file), `regions` (each row's, by default its `unit`) and `key` (the boundaries' column of
-        those names).
+        Those are "selection", "balance", "overlap", "membership", "profiles" and "map". Curves and slopes take `level`,
+        and `baselines`: other results to overlay, by name. A contrast takes `reference` (a dose), `scale` and `level`,
+        the average slope `by`, `at` and `level`, and the sensitivity `cluster` and `times`.
+
+        The map takes `boundaries` (a GeoDataFrame or a file), `regions` (each row's, by default its `unit`) and `key`
+        (the boundaries' column of those names).
         """
         from cldrf.figures.kinds import plot
 
@@ -233,7 +269,7 @@ class Fit:
         """Write the fit, without any row of the data, for `cldrf.load`."""
         from cldrf.saving import save_curves
 
-        save_curves(self._checked, path)
+        save_curves(self._complete, path)
 
     @property
     def _model(self) -> Model:
@@ -258,6 +294,47 @@ class Fit:
         return replace(model, faults=diagnostics.find_faults(self._model, self._handle))
 
     @cached_property
+    def _described(self) -> Model:
+        """And with the average slopes and what they vary with, which take a pass over the rows."""
+        model = self._checked
+        if self._model.faults or self._handle is None or not model.has_own_slopes:
+            return model
+        modifiers = diagnostics.find_modifiers(self._model, self._handle)
+        return self._with_effects(replace(model, effects=Effects(modifiers=modifiers)), lambda fit: fit._sloped)
+
+    @cached_property
+    def _complete(self) -> Model:
+        """And with what `sensitivity` needs, where the rows and the model allow it."""
+        model = self._described
+        if self._handle is None or model.settings.estimator != "regression":
+            return model
+        return self._with_effects(model, lambda fit: fit._weighed)
+
+    def _with_effects(self, model: Model, measured: Callable[[Fit], Any]) -> Model:
+        pooled = measured(self.pooled).effects if model.summary.pooled else Effects()
+        own = replace(measured(self).effects, modifiers=model.effects.modifiers)
+        return replace(model, effects=own, pooled_effects=pooled)
+
+    @cached_property
+    def _sloped(self) -> Curves:
+        """The curves, able to give their average slopes."""
+        model = self._curves
+        if not isinstance(model, Model) or model.knows_slopes:
+            return model
+        return replace(model, effects=replace(model.effects, slopes=diagnostics.average_slopes(model, self._rows())))
+
+    @cached_property
+    def _weighed(self) -> Curves:
+        """And their covariates' strengths."""
+        model = self._sloped
+        if not isinstance(model, Model) or model.effects.strengths:
+            return model
+        return replace(model, effects=replace(model.effects, strengths=diagnostics.find_strengths(model, self._rows())))
+
+    def _slopes_by(self, by: str, at: Any) -> tuple[list[Any], list[Estimates]]:
+        return diagnostics.slopes_by(self._model, self._rows(), by, at)
+
+    @cached_property
     def _own_sums(self) -> list[BalanceSums]:
         return diagnostics.balance_sums(self._model, self._rows())
 
@@ -268,8 +345,12 @@ class Fit:
         from cldrf.figures.kinds import Subject
 
         fit = self._with_rows(data)
-        curves = fit._checked if isinstance(fit._curves, Model) else fit._curves
-        return Subject(curves, fit._handle is not None, fit.balance, lambda: fit._own_sums, lambda: fit.membership)
+        curves = fit._described if isinstance(fit._curves, Model) else fit._curves
+        rows = fit.balance, lambda: fit._own_sums, lambda: fit.membership
+        return Subject(curves, fit._handle is not None, *rows, fit._drawn_slopes, lambda: fit._weighed)
+
+    def _drawn_slopes(self, by: str | None, at: Any, level: float) -> pd.DataFrame:
+        return self.average_slope(by, DRAWN if at is None and by is not None else at, level)
 
     def _with_rows(self, data: Any) -> Fit:
         if data is None:

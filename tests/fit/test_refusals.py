@@ -67,7 +67,7 @@ BAD_QUESTIONS = [
     ("curves", {"level": 95}, "0.95"),
     ("coefficients", {"level": 0}, "level"),
     ("contrast", {"a": 0, "b": np.inf}, "finite"),
-    ("contrast", {"a": 0, "b": [1, 2]}, "doses"),
+    ("contrast", {"a": [1, 2], "b": 0}, "one dose"),
     ("compare", {"first": 0, "second": 2}, "[0, 1]"),
     ("compare", {"first": -1, "second": 0}, "[0, 1]"),
     ("compare", {"first": 1, "second": 1}, "different"),

@@ -43,7 +43,7 @@ def test_in_a_browser_it_fits_the_screen_loads_nothing_and_shows_names_as_text(b
     ask = browser.execute_script
     ask("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert ask("return innerWidth") == width >= ask("return document.documentElement.scrollWidth")
-    assert ask("return [...document.images].map(image => image.naturalWidth > 0)") == [True] * 5
+    assert ask("return [...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
     assert ask("return performance.getEntriesByType('resource').length + document.scripts.length") == 0
     assert MARKUP in browser.title and MARKUP in ask("return document.querySelector('h1').innerText")
     assert ask("return document.querySelector('.effects').getBoundingClientRect().top") < 800
@@ -62,7 +62,16 @@ def test_it_opens_with_the_true_effects_in_words(page):
     slopes = [float(size) / (float(high) - float(low)) for low, high, _, size in found]
     assert [words[2] for words in found] == ["raises", "lowers"] and slopes == pytest.approx([2, 1], abs=0.2)
     assert html.index("2 clusters found") < html.index("Be careful") < html.index("<figure")
-    assert figure_ids(html) == ["curves", "slopes", "selection", "profiles", "membership", "overlap", "balance"]
+    assert figure_ids(html) == [
+        "curves",
+        "slopes",
+        "selection",
+        "profiles",
+        "membership",
+        "overlap",
+        "balance",
+        "sensitivity",
+    ]
     assert "Overlap is poor" not in html and "does not balance" not in html
 
 
@@ -87,12 +96,39 @@ def test_failed_checks_become_cautions_of_the_report_the_summary_and_a_saved_fit
         (lambda: fit(DATA.eval("t = t * (t > 0)"), clusters=1), ["separate level at 0"], []),
         (lambda: fit(DATA, method="paper"), ["the terms t, gps", "Hirano"], ["penalised", "as written"]),
         (lambda: cldrf.load(FOLDER / "format_2" / "groups.cldrf"), ["chosen by BIC"], ["penalised"]),
+        (lambda: fit(DATA), ["covariates were a and b.", "chosen by BIC, and was 2", "Hunter (1976). An"], ["aside"]),
+        (lambda: fit(DATA, clusters=2), ["fixed at 2", "(HC2)", "Cinelli and Hazlett (2020)"], ["BIC", "E-value"]),
+        (
+            lambda: fit(DATA, clusters=1, trim=0.05, correlated_within="unit"),
+            ["Of 400 in the data, 40 were set aside", "5% and 95% quantiles", "No latent", "McCaffrey (2002). Bias"],
+            ["HC2", "Cerqua"],
+        ),
+        (lambda: fit(DATA, outcome="kind", person_time="w"), ["with w as the person-time", "E-value"], ["logit"]),
     ],
-    ids=["default", "least squares", "yes/no", "few doses", "a mass", "paper", "an older fit"],
+    ids=[
+        "default",
+        "least squares",
+        "yes/no",
+        "few doses",
+        "a mass",
+        "paper",
+        "an older fit",
+        "search",
+        "two",
+        "trimmed",
+        "rates",
+    ],
 )
 def test_the_methods_paragraph_describes_the_model_that_was_fitted(make, said, unsaid, page):
     methods = " ".join(unescape(re.search(r'id="methods">(.*?)</section>', page(make()), re.DOTALL)[1]).split())
     assert [words for words in said + unsaid if words in methods] == said
+
+
+def test_it_gives_the_average_slope_its_sensitivity_and_what_it_varies_with(page):
+    result = fit(DATA.eval("y = t * (1 + a) + w"), clusters=1)
+    html, found = " ".join(page(result).split()), result.sensitivity().iloc[0]
+    assert f"<td>{found.estimate:.3g}</td>" in html and "varies with a" in html and "average_slope" in figure_ids(html)
+    assert f"would have to explain {found.robustness:.0%} of the remaining variance" in html
 
 
 @pytest.mark.parametrize(
@@ -123,7 +159,7 @@ def test_a_loaded_fit_reports_what_it_can_and_with_rows_the_same_file(page, tmp_
     result = fit(DATA, clusters=1)
     result.save(tmp_path / "fit")
     loaded = cldrf.load(tmp_path / "fit")
-    assert figure_ids(page(loaded)) == ["curves", "slopes"]
+    assert figure_ids(page(loaded)) == ["curves", "slopes", "sensitivity"]
     assert page(loaded, data=DATA) == page(result)
 
 

@@ -1,12 +1,13 @@
 """The covariates as the user knows them, every level of a category included, and their moments from sums."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from cldrf.data import Schema
 from cldrf.data.sample import Floats
+from cldrf.data.schema import Level
 from cldrf.records import Scaling
 
 
@@ -25,7 +26,8 @@ class Variables:
         scalings = [covariate.standardisation for covariate in scaling.covariates] + [scaling.dose]
         centres, scales = np.array([(each.centre, each.scale) for each in scalings]).T
         rows = list(zip([*names, schema.dose], centres, scales, np.eye(len(scalings)), strict=True))
-        for reference, others in _categories(schema):
+        for _, columns in categories(schema):
+            reference, *others = sorted(columns.values(), key=schema.columns.__contains__)
             if others and set(others) <= set(names):
                 chosen = np.array([name in others for name in names] + [False])
                 first = [row[0] for row in rows].index(others[0])
@@ -51,12 +53,13 @@ def ratio(values: Floats, spreads: Floats) -> Floats:
     return np.asarray(np.divide(values, spreads, out=np.zeros(len(values)), where=spreads > 0))
 
 
-def _categories(schema: Schema) -> Iterator[tuple[str, Sequence[str]]]:
-    """The name of each category's reference level, which has no column, and its other levels' columns."""
+def categories(schema: Schema) -> Iterator[tuple[str, dict[Level, str]]]:
+    """Each category's name, and the name of each level's column. That of its reference level is not in the schema."""
     if not schema.formula_state:
-        yield from ((f"{each.name}={each.levels[0]}", each.columns) for each in schema.variables if each.levels)
+        for each in (each for each in schema.variables if each.levels):
+            yield each.name, {level: f"{each.name}={level}" for level in each.levels or ()}
         return
     for factor, levels in schema.formula_state["levels"].items():
-        names = [f"{factor}[T.{level}]" for level in levels]
-        if len(absent := [name for name in names if name not in schema.columns]) == 1:
-            yield absent[0], [name for name in names if name not in absent]
+        names = {level: f"{factor}[T.{level}]" for level in levels}
+        if sum(name not in schema.columns for name in names.values()) == 1:
+            yield factor, names

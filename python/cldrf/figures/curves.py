@@ -16,7 +16,7 @@ from cldrf.errors import InputError
 from cldrf.figures.style import INK, MUTED, cluster_names, colour, dress, legend, ratio_ticks
 from cldrf.result import Curves
 from cldrf.result.readings import ALL_ROWS, beside
-from cldrf.result.tables import drawn_table
+from cldrf.result.tables import axis_name, drawn_table
 
 _DOTTED = (0, (1, 2))
 _BASELINE_DASHES = ((0, (5, 2)), (0, (6, 1.5, 1, 1.5)), (0, (2, 1)))
@@ -28,15 +28,14 @@ type Entries = list[tuple[Artist, str]]
 def draw_curves(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     others = _pooled(ax, curves, "curves") + _overlay(ax, baselines or {}, "curves")
     draw_table(ax, curves, drawn_table(curves, "curves", None, level), level, others)
-    event = curves.schema.event
-    dress(ax, curves.schema.dose, f"Share with {curves.schema.outcome} = {event}" if event else curves.schema.outcome)
+    dress(ax, curves.schema.dose, axis_name(curves, "curves"))
 
 
 def draw_slopes(ax: Axes, curves: Curves, level: float = 0.95, baselines: Mapping[str, Any] | None = None) -> None:
     ax.axhline(0, color=MUTED, linewidth=0.8)
     others = _pooled(ax, curves, "slopes") + _overlay(ax, baselines or {}, "slopes")
     draw_table(ax, curves, drawn_table(curves, "slopes", None, level), level, others)
-    dress(ax, curves.schema.dose, f"Slope of {curves.schema.outcome}")
+    dress(ax, curves.schema.dose, axis_name(curves, "slopes"))
 
 
 def draw_table(ax: Axes, curves: Curves, table: pd.DataFrame, level: float, baselines: Entries) -> None:

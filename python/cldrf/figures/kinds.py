@@ -14,16 +14,17 @@ from cldrf.errors import InputError
 from cldrf.figures import clusters
 from cldrf.figures.balance import balance_height, draw_balance
 from cldrf.figures.curves import draw_curves, draw_slopes
-from cldrf.figures.effects import draw_contrast
+from cldrf.figures.effects import draw_average_slope, draw_contrast
 from cldrf.figures.map import draw_map
 from cldrf.figures.selection import draw_selection
+from cldrf.figures.sensitivity import draw_sensitivity
 from cldrf.figures.style import WIDTH, net_of_effects
 from cldrf.options import one_of
 from cldrf.records import BalanceSums
 from cldrf.result import Curves, Model
 
-_OF_ANY_CURVES = ("curves", "slopes", "contrast", "balance")
-KINDS = (*_OF_ANY_CURVES, "selection", "overlap", "membership", "profiles", "map")
+_OF_ANY_CURVES = ("curves", "slopes", "contrast", "average_slope", "balance")
+KINDS = (*_OF_ANY_CURVES, "sensitivity", "selection", "overlap", "membership", "profiles", "map")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Subject:
     balance: Callable[[], pd.DataFrame]
     cluster_sums: Callable[[], Sequence[BalanceSums]]
     membership: Callable[[], Floats]
+    slopes: Callable[..., pd.DataFrame]  # as Fit.average_slope, at the values that a figure needs
+    weighed: Callable[[], Curves]  # able to give their sensitivity
 
 
 def plot(subject: Subject, kind: str, ax: Axes | None, options: dict[str, Any]) -> Figure:
@@ -71,6 +74,10 @@ def _recipe(subject: Subject, kind: str) -> tuple[Callable[..., None], tuple[Any
         case "curves" | "slopes" | "contrast":
             draws: dict[str, Any] = {"curves": draw_curves, "slopes": draw_slopes, "contrast": draw_contrast}
             return draws[kind], (model,), 4.2 if count < 6 else 5
+        case "average_slope":
+            return draw_average_slope, (model, subject.slopes), 3.6
+        case "sensitivity":
+            return draw_sensitivity, (subject.weighed,), 4.4
         case "balance":
             table = subject.balance()
             return (

@@ -42,8 +42,8 @@ def cluster_names(groups: Sequence[Level], count: int) -> list[str]:
     return [f"Cluster {shown(cluster)}" for cluster in range(count)] if count > 1 else ["All rows"]
 
 
-def dress(ax: Axes, x: str = "", y: str = "", grid: Any = "y") -> None:
-    ax.set_xlabel(plain(x, 70), color=INK)
+def dress(ax: Axes, x: str = "", y: str = "", grid: Any = "y", width: int = 70) -> None:
+    ax.set_xlabel(plain(x, width), color=INK)
     ax.set_ylabel(plain(y, 45, 3), color=INK)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(MUTED)
@@ -59,7 +59,11 @@ def dress(ax: Axes, x: str = "", y: str = "", grid: Any = "y") -> None:
 def ratio_ticks(ax: Axes, low: float, high: float) -> None:
     """Plain numbers on a log axis, such as 0.5, 1 and 2."""
     span = high / low
-    locator = MaxNLocator(7) if span < 8 else LogLocator(subs=(1, 2, 5) if span < 1000 else (1,), numticks=9)
+    locator = (
+        MaxNLocator(8, steps=[1, 2, 2.5, 5, 10])
+        if span < 5
+        else LogLocator(subs=(1, 2, 5) if span < 1000 else (1,), numticks=9)
+    )
     ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
     ax.set_yticks(ticks, [f"{tick:.8g}" for tick in ticks])
     ax.set_yticks([], minor=True)

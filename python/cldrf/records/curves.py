@@ -99,6 +99,40 @@ class BalanceSums:
 
 
 @dataclass(frozen=True, eq=False)
+class SlopeQuestion:
+    by: Sequence[Term]
+    tapered: bool = False
+    between: Sequence[float] | None = None
+    centres: Sequence[Floats] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class SlopeSums:
+    gram: Floats
+    totals: Floats
+    gradient: Floats
+    meat: Floats
+    second_way: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class StrengthQuestion:
+    covariates: Sequence[Term]
+    benchmarks: Sequence[Sequence[int]]
+    learnt: Sequence[Term]
+    dose: Sequence[Term]
+    tapered: bool
+
+
+@dataclass(frozen=True, eq=False)
+class StrengthSums:
+    outcome_variance: float
+    dose_variance: float
+    dose_shares: Floats
+    outcome_shares: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class PenalisedRegression:
     designs: Sequence[Floats]
     weights: Floats

@@ -6,7 +6,7 @@ from typing import Literal
 
 from cldrf.data.sample import Floats
 from cldrf.records.clustering import Assignment, PaperModel
-from cldrf.records.columns import Family, Scaling
+from cldrf.records.columns import Factor, Family, Scaling
 from cldrf.records.curves import Adjustment, Cluster, Covariance, Link
 
 type Ending = Literal["converged", "max_iter", "cycled", "collapsed"]
@@ -66,6 +66,7 @@ class Options:
     seed: int = 0
     family: Family = "normal"
     earlier: Summary | None = None
+    modifiers: Sequence[Factor] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from cldrf.caller import shown
 from cldrf.result.comparison import common_doses, shape_p_value
 from cldrf.result.curves import Curves
-from cldrf.result.headline import compared_doses
+from cldrf.result.headline import compared_doses, listed
 from cldrf.result.model import Model
 from cldrf.result.readings import two_readings
 
@@ -45,7 +45,7 @@ def cautions(model: Model) -> list[str]:
 def name_clusters(curves: Curves, clusters: Iterable[int]) -> str:
     names = [repr(curves.groups[c]) if curves.groups else str(shown(c)) for c in clusters]
     kind = "group" if curves.groups else "cluster"
-    return f"{kind} {names[0]}" if len(names) == 1 else f"{kind}s {', '.join(names[:-1])} and {names[-1]}"
+    return f"{kind}{'s' * (len(names) > 1)} {listed(names)}"
 
 
 def _two_readings(model: Model) -> Iterator[str]:

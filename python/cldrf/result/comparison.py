@@ -42,7 +42,7 @@ class Comparison:
 def compare(curves: Curves, first: Level, second: Level, doses: ArrayLike | None, level: float) -> Comparison:
     import pandas as pd
 
-    a, b = _cluster(curves, first), _cluster(curves, second)
+    a, b = cluster_named(curves, first), cluster_named(curves, second)
     if a == b:
         raise InputError(f"first and second are both {first!r}. Name two different ones.")
     grid = common_doses(curves, a, b) if doses is None else curves.grid(doses)
@@ -71,7 +71,7 @@ def _p_all_zero(curves: Curves, linear: Linear) -> float:
     return intervals.p_all_zero(linear.estimate, curves.errors(linear), curves.freedom_of(linear))
 
 
-def _cluster(curves: Curves, name: Level) -> int:
+def cluster_named(curves: Curves, name: Level) -> int:
     """A group's name comes first, where a number could be either."""
     if name in curves.groups:
         return curves.groups.index(name)

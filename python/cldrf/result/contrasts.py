@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,8 @@ from cldrf.errors import InputError
 from cldrf.options import one_of
 from cldrf.result import intervals
 from cldrf.result.curves import Curves, Linear
-from cldrf.result.tables import Columns, by_cluster
+from cldrf.result.headline import number
+from cldrf.result.tables import Columns, by_cluster, drawn_doses, with_marks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,9 +51,19 @@ def contrasts(curves: Curves, cluster: int, a: float, doses: Floats, scale: str,
     return table
 
 
+def drawn_contrast(curves: Curves, reference: Any, scale: str, level: float) -> tuple[pd.DataFrame, str]:
+    """A figure's table and the name of its axis. By default it is against the largest cluster's median dose."""
+    reference = curves.percentile(curves.largest, 50) if reference is None else reference
+    doses = drawn_doses(curves, curves.grid(reference))
+    table = with_marks(curves, contrast_table(curves, reference, doses, scale, level), doses, points=True)
+    measure = {"difference": "change in", "ratio": f"{ratio_name(curves)} of", "odds_ratio": "odds ratio of"}[scale]
+    against = f"against a dose of {number(curves.grid(reference)[0])}"
+    return table, f"{measure.capitalize()} {curves.schema.outcome}, {against}"
+
+
 def ratio_name(curves: Curves) -> str:
     """What the field calls the ratio of two of the curve's heights."""
-    return "risk ratio" if curves.settings.yes_no else "ratio"
+    return "rate ratio" if curves.schema.person_time else "risk ratio" if curves.settings.yes_no else "ratio"
 
 
 def in_ratios_range(curves: Curves, heights: Floats, odds: bool = False) -> NDArray[np.bool_]:

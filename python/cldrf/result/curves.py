@@ -127,7 +127,11 @@ class Curves(ABC):
     def average_slope(self, cluster: int) -> Estimates:
         """Where no model gives each row its own slope: the curve's, averaged over the cluster's doses."""
         doses = np.array([self.percentile(cluster, percent) for percent in range(1, 100)])
-        return self.estimates(self.slope(cluster, doses).mean())
+        slopes = self.slope(cluster, doses)
+        estimate, errors, freedom = self.estimates(slopes.mean())
+        rows = self.n_rows * self.cluster_weights[cluster] / sum(self.cluster_weights)
+        draws = rows if freedom is None else min(rows, np.min(freedom) + 1)  # other draws would have other doses
+        return Estimates(estimate, np.append(errors, [[slopes.estimate.std() / np.sqrt(draws)]], axis=1), freedom)
 
     def strengths(self, cluster: int) -> Strengths:
         raise InputError("sensitivity needs a model of the outcome, and these curves have none. Use cldrf.fit.")
@@ -148,6 +152,16 @@ class Curves(ABC):
     @property
     def n_clusters(self) -> int:
         return len(self.cluster_weights)
+
+    @property
+    def measure(self) -> str:
+        """What the curves give: the outcome, or its rate."""
+        schema = self.schema
+        return f"{schema.outcome} per unit of {schema.person_time}" if schema.person_time else schema.outcome
+
+    @property
+    def largest(self) -> int:
+        return int(np.argmax(self.cluster_weights))
 
     @property
     def dose_model(self) -> DoseFamily:

@@ -1,6 +1,7 @@
 """The effect that a summary leads with, and the doses that it compares."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cldrf.result.curves import Curves
@@ -52,13 +53,17 @@ def compared_doses(curves: Curves, cluster: int) -> tuple[float, float]:
 
 def explanation(curves: Curves) -> str:
     schema = curves.schema
-    opening = f"The effect is the change in {schema.outcome} when {schema.dose} rises between the doses shown"
+    opening = f"The effect is the change in {curves.measure} when {schema.dose} rises between the doses shown"
     ties = [_quartiles_tie(curves, c) for c in range(curves.n_clusters)]
     tied = "the dose that most rows share, and a typical other one"
     if all(ties):
         return f"{opening}: {tied}."
     whose = "the cluster's" if len(ties) > 1 else "its"
     return f"{opening}: {whose} quartiles{f', or else {tied}' * any(ties)}."
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def number(value: float) -> str:

@@ -39,6 +39,12 @@ def standard_errors(errors: Floats) -> Floats:
     )
 
 
+def with_second_way(errors: Floats, gradient: Floats, second: Floats) -> Floats:
+    """A second way of correlation can only add to a variance. Clipping its matrix instead would pad them all."""
+    added, directions = np.vecdot(gradient @ second, gradient).clip(0), gradient @ root_of(second)
+    return np.hstack([errors, directions * (np.sqrt(added) / (standard_errors(directions) + 1e-300))[:, None]])
+
+
 def critical_value(level: float, freedom: Degrees) -> Any:
     if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")

@@ -13,11 +13,9 @@ from cldrf.data.schema import Level
 from cldrf.options import Settings
 from cldrf.records import Assignment, Cluster, Division, Link, Run, Standardisation, Summary, Variances
 from cldrf.result import means
-from cldrf.result.curves import Curves, Linear
-from cldrf.result.intervals import Degrees, root_of, standard_errors, symmetric
+from cldrf.result.curves import Curves, Estimates, Linear, Strengths
+from cldrf.result.intervals import Degrees, root_of, symmetric, with_second_way
 
-_SLOPE_STEP = 1e-5  # in deviations of the dose
-_FIRST_RISE = 0.01
 _BESIDE = 1e-8  # the core tells doses apart that differ by this much
 _LIKENESS_POWER = 16  # a reference contrast correlated by 0.96 with an estimate counts half as much as its equal
 _CROWDED = 10  # percentiles between two neighbours of 50 evenly spaced doses
@@ -33,12 +31,31 @@ class Faults:
 
 
 @dataclass(frozen=True)
+class Modifier:
+    """A covariate with which the effect varies."""
+
+    name: str
+    trend: int  # 1 if the slope rises with it, -1 if it falls, and else 0
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What passes over the rows found, for each cluster. A part is empty until it has been asked for."""
+
+    slopes: Sequence[Estimates] = ()
+    strengths: Sequence[Strengths] = ()
+    modifiers: Sequence[Modifier] = ()  # of a lone cluster
+
+
+@dataclass(frozen=True)
 class Model(Curves):
     """The core's summary, in standardised units, with the names and options that give it meaning."""
 
     summary: Summary
     faults: Faults | None = None  # once the checks have run
     n_singletons: int = 0  # among the rows set aside
+    effects: Effects = Effects()
+    pooled_effects: Effects = Effects()
 
     @property
     def clusters(self) -> Sequence[Cluster]:
@@ -146,7 +163,11 @@ class Model(Curves):
     @cached_property
     def levels(self) -> Model | None:
         """The clusters, with those parallel curves kept apart that were counted as one. It cannot place rows."""
-        return replace(self, summary=self._summary_of(self.summary.levels)) if self.summary.levels else None
+        return (
+            replace(self, summary=self._summary_of(self.summary.levels), effects=Effects())
+            if self.summary.levels
+            else None
+        )
 
     @property
     def pooled_settings(self) -> Settings:
@@ -159,7 +180,8 @@ class Model(Curves):
     def _as_pooled(self, summary: Summary) -> Model:
         roles = tuple(role for role in self.schema.array_roles if role != "groups")
         schema = replace(self.schema, groups=None, group_names=(), array_roles=roles)
-        return replace(self, schema=schema, settings=self.pooled_settings, summary=summary, faults=None)
+        own: Any = {"faults": None, "effects": self.pooled_effects, "pooled_effects": Effects()}
+        return replace(self, schema=schema, settings=self.pooled_settings, summary=summary, **own)
 
     def _summary_of(self, division: Division) -> Summary:
         assignment, run = Assignment(list(range(len(division.clusters)))), Run(0, "converged", 0)
@@ -207,7 +229,7 @@ class Model(Curves):
         return Linear(response.restore(mean.estimate), {cluster: response.scale * mean.gradients[cluster]}, limits)
 
     def slope(self, cluster: int, doses: Floats) -> Linear:
-        low, high = self._slope_ends(cluster, doses)
+        low, high = core.slope_ends(self.clusters[cluster].curve, self.dose.standardise(doses))
         rise = self._means(cluster, high) - self._means(cluster, low)
         return rise.over((high - low) * self.dose.scale / self.response.scale)
 
@@ -219,10 +241,22 @@ class Model(Curves):
         errors = np.asarray(gradient @ self._roots[clusters])
         if not covariance.second_way:
             return errors
-        # A second way of correlation can only add to a variance. Clipping its matrix instead would pad them all.
-        second = self._joint(covariance.second_way, clusters)
-        added, directions = np.vecdot(gradient @ second, gradient).clip(0), gradient @ root_of(second)
-        return np.hstack([errors, directions * (np.sqrt(added) / (standard_errors(directions) + 1e-300))[:, None]])
+        return with_second_way(errors, gradient, self._joint(covariance.second_way, clusters))
+
+    @property
+    def has_own_slopes(self) -> bool:
+        """Whether the model gives each row its slope. Fixed terms in the GPS are right only over all rows."""
+        return self.settings.estimator == "regression" and not any(gps for _, gps in self.settings.powers or ())
+
+    @property
+    def knows_slopes(self) -> bool:
+        return bool(self.effects.slopes) or not self.has_own_slopes
+
+    def average_slope(self, cluster: int) -> Estimates:
+        return self.effects.slopes[cluster] if self.has_own_slopes else super().average_slope(cluster)
+
+    def strengths(self, cluster: int) -> Strengths:
+        return self.effects.strengths[cluster]
 
     @cached_property
     def _roots(self) -> dict[tuple[int, ...], Floats]:
@@ -245,29 +279,6 @@ class Model(Curves):
         """The standardised doses that the curve's features of these kinds name."""
         features = self.clusters[cluster].curve.features
         return np.unique([value for feature in features if feature.kind in kinds for value in feature.values])
-
-    def _slope_ends(self, cluster: int, doses: Floats) -> tuple[Floats, Floats]:
-        """Standardised. Among a few doses the slope is that to the next one, and a count's is that of one more unit.
-
-        A root has none at zero, and gets its first rise. At a jump it is the slope beside it.
-        """
-        standard = self.dose.standardise(doses)
-        if len(values := self._values_of(cluster, "ramps")):
-            above = np.searchsorted(values, standard + _BESIDE).clip(1, len(values) - 1)
-            return values[above - 1], values[above]
-        jumps = self._values_of(cluster, "jumps")
-
-        def at_jump(ends: Floats) -> Any:
-            return (np.abs(ends[:, None] - jumps) < _BESIDE / 2).any(axis=1)
-
-        if self.dose_model.counts:
-            low = standard - (at_jump(standard) & (standard > 0)) / self.dose.scale  # a top code has no next unit
-            return low, low + 1 / self.dose.scale
-        step = _SLOPE_STEP * (1 + np.abs(standard))
-        if self.dose_model.bounded:
-            step = np.minimum(step, 1e-3 * doses / self.dose.scale)
-        low, high = standard - step, standard + np.where(step > 1e-14, step, _FIRST_RISE)
-        return low + _BESIDE * at_jump(low), high + _BESIDE * at_jump(high)
 
     def _means(self, cluster: int, doses: Floats) -> Linear:
         """At standardised doses, in the outcome model's units."""

@@ -62,6 +62,16 @@ def drawn_table(curves: Curves, kind: str, doses: Floats | None, level: float) -
     return with_marks(curves, table, doses, points=kind == "curves")
 
 
+def axis_name(curves: Curves, kind: str) -> str:
+    """Of a figure of "curves" or "slopes"."""
+    schema = curves.schema
+    if kind == "slopes":
+        return f"Slope of {curves.measure}"
+    return (
+        f"Share with {schema.outcome} = {schema.event}" if schema.event and not schema.person_time else curves.measure
+    )
+
+
 def drawn_doses(curves: Curves, also: ArrayLike = ()) -> Floats:
     clusters = range(curves.n_clusters)
     if curves.settings.dose_values:

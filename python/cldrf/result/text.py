@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cldrf.caller import shown
 from cldrf.data import Schema
+from cldrf.result import slopes
 from cldrf.result.cautions import cautions
 from cldrf.result.curves import Curves
 from cldrf.result.headline import Headline, explanation, headline_effects, number
@@ -23,8 +24,29 @@ def describe(model: Model) -> str:
         *(["\n".join([wrap(opening), *(wrap(one, "  - ") for one in both)])] if opening else []),
         aligned(cluster_rows(model)),
         effect_note(model),
+        *slope_paragraphs(model),
     ]
     return "\n\n".join(paragraphs + careful(cautions(model)))
+
+
+def slope_paragraphs(model: Model) -> list[str]:
+    if not (rows := slope_rows(model)):
+        return []
+    if len(rows) > 2:
+        return [aligned(rows), wrap(f"The average slope is {slopes.meaning(model)}.")]
+    varies = slopes.variation(model)
+    advice = f" {varies} See average_slope(by={model.effects.modifiers[0].name!r})." if varies else ""
+    return [wrap(f"The average slope is {rows[1][1]} (95% interval {rows[1][2]}): {slopes.meaning(model)}.{advice}")]
+
+
+def slope_rows(curves: Curves) -> list[list[str]]:
+    """None for a fit that was saved without them."""
+    if isinstance(curves, Model) and not curves.knows_slopes:
+        return []
+    rows = [["cluster", "average slope", "95% interval"]]
+    rows += [[row_name(curves, c), *slopes.slope_cells(curves, c)] for c in range(curves.n_clusters)]
+    pooled = beside(curves)
+    return rows + ([["pooled", *slopes.slope_cells(pooled, 0)]] if pooled and pooled.knows_slopes else [])
 
 
 def effect_note(curves: Curves) -> str:
@@ -77,9 +99,12 @@ def basis(curves: Curves) -> str:
     parts = [
         f"{curves.n_rows:,} rows" + _set_aside(curves),
         f"{curves.n_units:,} units of {schema.unit}" if schema.unit and isinstance(curves, Model) else "",
+        f"pooled over {curves.n_imputations} imputed tables" if curves.n_imputations else "",
+        f"as a rate in {schema.person_time}" if schema.person_time else "",
         f"the event is {schema.event!r}" if schema.event else "",
         f"with a {curves.settings.link} link" if curves.settings.link != "identity" else "",
         f"adjusted {'linearly ' * (curves.settings.adjustment == 'linear')}for {some_of(names)}" if names else "",
+        "with a cross-fitted learner" if curves.settings.learner else "",
         f"with fixed effects of {' and '.join(schema.fixed_effects)}" if schema.fixed_effects else "",
         *sampling(schema),
         "by the paper's method" if isinstance(curves, Model) and curves.summary.paper else "",
@@ -99,7 +124,18 @@ def sampling(schema: Schema) -> list[str]:
 
 def cluster_rows(model: Model) -> list[list[str]]:
     units = ["units"] if model.schema.unit else []
-    rows = [["cluster", *units, "rows", "share", "mean outcome", "dose rises", "effect", "95% interval"]]
+    rows = [
+        [
+            "cluster",
+            *units,
+            "rows",
+            "share",
+            "rate" if model.schema.person_time else "mean outcome",
+            "dose rises",
+            "effect",
+            "95% interval",
+        ]
+    ]
     rows += [[row_name(model, c), *cells] for c, cells in enumerate(_cells(model))]
     if pooled := beside(model):
         rows += [[ALL_ROWS, *cells] for cells in _cells(pooled)]

@@ -21,7 +21,9 @@ from cldrf.options import File, Settings
 from cldrf.records.independence import LocalCurve
 from cldrf.records.panel import UnitDesign, UnitMixture
 from cldrf.result import Curves, Model
-from cldrf.result.model import Faults
+from cldrf.result.curves import Estimates, Strengths
+from cldrf.result.intervals import standard_errors
+from cldrf.result.model import Effects, Faults, Modifier
 from cldrf.saving.codecs import (
     FLAG,
     MATRIX,
@@ -79,7 +81,7 @@ FAMILY = word(["normal", "lognormal", "sqrt", "gamma", "poisson", "negative_bino
 LINK = Part(word(["identity", "log", "logit"]), absent="identity")
 SETTINGS = record(
     Settings,
-    {"earlier": None},  # the saved fit has the same mixture
+    {"earlier": None, "modifiers": ()},  # the saved fit has the same mixture
     clusterer=TEXT,
     curve_estimator=Part(TEXT, "estimator"),
     allowed_clusters=Part(list_of(WHOLE), "allowed"),
@@ -378,12 +380,43 @@ _OF_ANY_CURVES: dict[str, Codec | Part] = {
     "settings": SETTINGS,
 }
 FAULTS = record(Faults, poor_overlap=list_of(WHOLE), confused=list_of(TEXT), unbalanced=list_of(TEXT))
+
+
+@dataclass(frozen=True)
+class _Slope:
+    estimate: float
+    se: float
+    degrees_of_freedom: float | None
+
+
+SLOPE = converted(
+    record(_Slope, estimate=NUMBER, se=NUMBER, degrees_of_freedom=nullable(NUMBER)),
+    lambda found: _Slope(found.estimate[0], standard_errors(found.errors)[0], found.freedom),
+    lambda saved: Estimates(np.array([saved.estimate]), np.array([[saved.se]]), saved.degrees_of_freedom),
+)
+STRENGTHS = record(
+    Strengths,
+    outcome_variance=NUMBER,
+    dose_variance=NUMBER,
+    covariates=list_of(TEXT),
+    dose_shares=VECTOR,
+    outcome_shares=VECTOR,
+)
+# In the user's units.
+EFFECTS = record(
+    Effects,
+    average_slopes=Part(list_of(SLOPE), "slopes"),
+    strengths=list_of(STRENGTHS),
+    modifiers=list_of(record(Modifier, name=TEXT, trend=WHOLE)),
+)
 MODEL = record(
     Model,
     **_OF_ANY_CURVES,
     fit=Part(SUMMARY, "summary"),
     failed_checks=Part(nullable(FAULTS), "faults", absent=None),
     singletons=Part(WHOLE, "n_singletons", absent=0),
+    effects=Part(EFFECTS, absent=Effects()),
+    pooled_effects=Part(EFFECTS, absent=Effects()),
 )
 LOCAL_CURVES = record(
     LocalCurves,

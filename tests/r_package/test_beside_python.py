@@ -13,7 +13,7 @@ from cldrf import binary
 pytestmark = pytest.mark.unsanitized
 
 COLUMNS = {"outcome": "y", "dose": "t", "covariates": ["x1", "x2", "side"]}
-YES_NO = {"outcome": "y", "treatment": "side"}
+YES_NO = {"outcome": "y", "treatment": "side", "treated": "left"}
 ESTIMATORS = {
     "cldrf": cldrf.fit,
     "hirano_imbens": cldrf.hirano_imbens,
@@ -27,6 +27,7 @@ TABLES = {
     "curves(fit, 0:2, 0.9)": lambda fit, data: fit.curves([0, 1, 2], 0.9),
     "slopes(fit)": lambda fit, data: fit.slopes(),
     "contrast(fit, 0, 1.5)": lambda fit, data: fit.contrast(0, 1.5),
+    "contrast(fit, 0, 1:2, 0.9)": lambda fit, data: fit.contrast(0, [1, 2], 0.9),
     "curves(fit$pooled)": lambda fit, data: fit.pooled.curves(),
     "coef(fit)": lambda fit, data: fit.coefficients(),
     "fit$selection": lambda fit, data: fit.selection,
@@ -53,13 +54,13 @@ TABLES = {
     ),
     "as.data.frame(ate(y ~ side | x1, data, propensity_covariates = ~ x2 + t, trim = 0.3, treated = 'left'))[1:2]": (
         lambda fit, data: fields(
-            binary.ate(data, **YES_NO, covariates=["x1"], propensity_covariates=["x2", "t"], trim=0.3, treated="left")
+            binary.ate(data, **YES_NO, covariates=["x1"], propensity_covariates=["x2", "t"], trim=0.3)
         )
     ),
-    "convergence(gp_matching(y ~ side | x1, data, draws = 100, seed = 2))": (
+    "convergence(gp_matching(y ~ side | x1, data, 'left', draws = 100, seed = 2))": (
         lambda fit, data: binary.gp_matching(data, **YES_NO, covariates=["x1"], draws=100, seed=2).convergence()
     ),
-    "as.data.frame(three_stage(y ~ side | x1 + x2, data, weights = w, level = 0.9))": (
+    "as.data.frame(three_stage(y ~ side | x1 + x2, data, 2, 'left', weights = w, level = 0.9))": (
         lambda fit, data: binary.three_stage(data, **YES_NO, features=["x1", "x2"], weights="w", level=0.9).effects
     ),
 }
@@ -70,7 +71,7 @@ fit <- cldrf(y ~ t | x1 + x2 + side, data)
 write_cldrf(fit, "r.cldrf")
 calls <- readLines("calls.R")
 for (i in seq_along(calls)) write.csv(eval(str2lang(calls[i])), paste0(i - 1, ".csv"), row.names = FALSE)
-exports <- mget(getNamespaceExports("cldrf"), asNamespace("cldrf"))
+exports <- mget(getNamespaceExports("cldrf"), asNamespace("cldrf"), inherits = TRUE)
 exports$bootstrap <- getS3method("bootstrap", "cldrf")
 defaults <- lapply(exports, function(f) lapply(formals(f), function(value) if (!is.name(value)) value))
 jsonlite::write_json(list(defaults = defaults, fields = fit$fields), "interface.json", auto_unbox = TRUE, null = "null")
@@ -128,5 +129,5 @@ def test_r_has_every_option_with_python_s_default(folder):
 def test_r_has_every_member_of_a_fit(folder):
     interface = json.loads((folder / "interface.json").read_text())
     members = {name for name in vars(cldrf.Fit) if not name.startswith("_")}
-    by_other_means = {"coefficients", "plot", "pooled", "predict", "save", "units"}  # generics, or `$` unlisted
+    by_other_means = {"coefficients", "covariance", "plot", "pooled", "predict", "save", "units"}  # generics, or `$`
     assert members - {*interface["defaults"], *interface["fields"]} == by_other_means

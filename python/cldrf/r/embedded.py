@@ -2,18 +2,27 @@
 
 import dataclasses
 import pkgutil
+import re
 import warnings
 from functools import cached_property
 from typing import Any
 
 from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, __version__
 from cldrf.caller import CALLER, Caller, shown
+from cldrf.data.covariates import check_text_category
+from cldrf.data.dates import DATE_CURE
+from cldrf.data.extremes import Extremes
+from cldrf.data.field import Field
+from cldrf.data.numbers import read_numbers
+from cldrf.examples import BIKES
 from cldrf.r.values import from_r, table, to_r
 from cldrf.result.readings import beside
-from cldrf.result.tables import drawn_table
+from cldrf.result.tables import by_cluster, drawn_table
+from cldrf.saving import save_curves
 
 __all__ = [
     "__version__",
+    "bikes",
     "colours",
     "columns",
     "compare",
@@ -22,6 +31,9 @@ __all__ = [
     "event",
     "fields",
     "holds_pooled",
+    "keep",
+    "percentiles",
+    "refuse_misreadings",
     "run",
     "table",
 ]
@@ -37,7 +49,10 @@ _IN_R = {
     "cldrf.fit": "cldrf()",
     "table['region']": "data$region",
     "a GeoDataFrame, or the path": "the path",
+    "C(name) in a formula": "factor(name)",
+    DATE_CURE: "Convert it with as.Date().",
 }
+_PATTERNS_IN_R = {r"missing=\[(.*?)\]": r"missing = c(\1)", r"missing=\{(.*?): \[\]\}": r"missing = list(\1 = NULL)"}
 
 
 def run(subject: Any, name: str, arguments: dict[str, Any], call: str | None) -> dict[str, Any]:
@@ -69,6 +84,11 @@ def fields(result: Any) -> list[str]:
     return [name for name in names if not name.startswith("_") and name not in unlisted]
 
 
+def keep(fit: Fit, path: str) -> None:
+    """For saveRDS(). The rows are kept beside it, so it is spared the checks that `save` would run on them."""
+    save_curves(fit._curves, path)
+
+
 def holds_pooled(fit: Fit) -> bool:
     """Whether the curve of all rows is there to draw beside the clusters'."""
     return beside(fit._subject(None).curves) is not None
@@ -83,6 +103,15 @@ def columns(fit: Fit) -> dict[str, Any]:
 def event(fit: Fit) -> str | None:
     """The label that counts as one, where the outcome was two labels."""
     return fit._curves.schema.event
+
+
+def refuse_misreadings(columns: Any) -> None:
+    """Of text that R has made a factor, and of numbers that R has computed a term from."""
+    for name, column in columns.items():
+        if column.dtype == "category":
+            check_text_category(name, column.cat.categories.tolist(), len(column))
+        else:
+            Extremes.of(read_numbers(Field(name, column.to_numpy())), None).refuse_codes(name)
 
 
 def compare(fit: Fit, first: Any, second: Any, **options: Any) -> Comparison:
@@ -113,6 +142,16 @@ def drawn(result: Fit, kind: str, level: float, doses: Any = None) -> Any:
     return drawn_table(result._curves, kind, result._curves.grid(doses), level)
 
 
+def percentiles(result: Fit) -> Any:
+    """Of each cluster's doses, for the rug."""
+    curves, percents = result._curves, range(1, 100)
+    return by_cluster([{"dose": [curves.percentile(c, p) for p in percents]} for c in range(curves.n_clusters)], ())
+
+
+def bikes() -> str:
+    return str(BIKES)
+
+
 def draw(result: Any, kind: str, path: str, dpi: float, data: Any = None, **options: Any) -> None:
     """A figure as the report has it, made without pyplot and its windows."""
     from matplotlib.figure import Figure
@@ -140,4 +179,6 @@ def _error(error: Exception) -> list[Any]:
 def _in_r(text: str) -> str:
     for python, r in _IN_R.items():
         text = text.replace(python, r)
+    for pattern, r in _PATTERNS_IN_R.items():
+        text = re.sub(pattern, r, text)
     return text

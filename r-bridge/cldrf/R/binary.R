@@ -2,16 +2,17 @@
 
 ate <- function(formula, data = NULL, method = "aipw", propensity_covariates = NULL, trim = NULL, estimand = "ate",
                 treated = NULL, weights = NULL, correlated_within = NULL, subset = NULL, level = 0.95, seed = 0,
-                threads = NULL) {
-  options <- mget(c("method", "trim", "estimand", "treated", "level", "seed", "threads"))
+                threads = NULL, missing = NULL) {
+  options <- mget(c("method", "trim", "estimand", "treated", "level", "seed", "threads", "missing"))
   extras <- rlang::enquos(weights = weights, correlated_within = correlated_within)
-  call <- match.call()
+  call <- spelt_out(match.call(), list(propensity_covariates = propensity_covariates))
   subset <- rlang::enquo(subset)
   read <- function(formula) read_call("binary.ate", call, formula, data, extras, subset, options, "treatment")
   parts <- read(formula)
   if (!is.null(propensity_covariates)) {
     scored <- read(with_covariates(parts$design$formula, propensity_covariates))
     parts$model <- with_columns(parts$model, scored$model)
+    parts$options$missing <- missing_by_column(names(parts$model), missing, checked_data(data))
     parts$names$propensity_covariates <- scored$names$covariates
   }
   solved(parts, c("cldrf_ate", "cldrf_binary"))
@@ -26,16 +27,16 @@ with_covariates <- function(formula, covariates) {
 }
 
 gp_matching <- function(formula, data = NULL, treated = NULL, subset = NULL, draws = 4000, level = 0.95, seed = 0,
-                        threads = NULL) {
-  options <- mget(c("treated", "draws", "level", "seed", "threads"))
+                        threads = NULL, missing = NULL) {
+  options <- mget(c("treated", "draws", "level", "seed", "threads", "missing"))
   subset <- rlang::enquo(subset)
   parts <- read_call("binary.gp_matching", match.call(), formula, data, list(), subset, options, "treatment")
   solved(parts, c("cldrf_matching", "cldrf_binary"))
 }
 
 three_stage <- function(formula, data = NULL, clusters = 2, treated = NULL, weights = NULL, correlated_within = NULL,
-                        subset = NULL, level = 0.95, seed = 0, threads = NULL) {
-  options <- mget(c("clusters", "treated", "level", "seed", "threads"))
+                        subset = NULL, level = 0.95, seed = 0, threads = NULL, missing = NULL) {
+  options <- mget(c("clusters", "treated", "level", "seed", "threads", "missing"))
   extras <- rlang::enquos(weights = weights, correlated_within = correlated_within)
   subset <- rlang::enquo(subset)
   parts <- read_call("binary.three_stage", match.call(), formula, data, extras, subset, options, "treatment")
@@ -43,9 +44,9 @@ three_stage <- function(formula, data = NULL, clusters = 2, treated = NULL, weig
   solved(parts, c("cldrf_stages", "cldrf_binary"))
 }
 
-posterior <- function(x) answer(x, "posterior")
+posterior <- function(x, ...) if (is_foreign(x, ...)) hand_on("posterior") else answer(x, "posterior")
 
-convergence <- function(x) answer(x, "convergence")
+convergence <- function(x, ...) if (is_foreign(x, ...)) hand_on("convergence") else answer(x, "convergence")
 
 bootstrap.cldrf_ate <- function(x, draws = 1000, seed = 0, ...) {
   refuse_unused(...)
@@ -63,8 +64,18 @@ coef.cldrf_binary <- function(object, ...) {
 }
 
 confint.cldrf_binary <- function(object, parm, level = object$level, ...) {
-  if (!identical(level, object$level)) refuse("The fit set the level. Use update(object, level = ", level, ").")
+  check_level(object, level)
   interval_matrix(as.data.frame(object), names(stats::coef(object)), level)[parm, , drop = FALSE]
+}
+
+check_level <- function(x, level) {
+  if (!identical(level, x$level)) refuse("The fit set the level. Use update(object, level = ", level, ").")
+}
+
+vcov.cldrf_binary <- function(object, ...) {
+  refuse_unused(...)
+  names <- names(stats::coef(object))
+  matrix(if (is.null(object$se)) object$covariance else object$se^2, length(names), dimnames = list(names, names))
 }
 
 summary.cldrf_binary <- function(object, ...) {

@@ -1,7 +1,11 @@
 # From a design and data to the plain columns, numbers and factors, that Python reads.
 
+# The roles that are numbers, where the others are labels.
+amounts <- c("outcome", "dose", "weights", "person_time")
+
 # Gives the `columns`, the `names` of those in each role, and the `design` with what it learnt from the data.
 read_rows <- function(design, data, extras = list(), subset = NULL) {
+  if (!is.null(design$offset)) extras$person_time <- design$offset
   values <- lapply(design$roles, eval, data, environment(design$formula))
   given <- Filter(Negate(is.null), Map(read_extra, extras, names(extras), MoreArgs = list(data = data)))
   terms <- c(design$roles, lapply(given, `[[`, "term"))
@@ -13,18 +17,28 @@ read_rows <- function(design, data, extras = list(), subset = NULL) {
   design$covariates <- attr(frame, "terms")
   design$groups <- if (is.language(terms$groups)) terms$groups
   design$ids <- Filter(is.language, terms[is_id(names(terms))])
+  design$ids <- c(design$ids, Filter(is.language, terms[names(terms) == "person_time"]))
+  variables <- unlist(lapply(c(terms, design$covariates), all.vars))
+  design$clocks <- Filter(Negate(is.null), lapply(data[intersect(variables, names(data))], clock_of))
   rows <- if (is.data.frame(data) && nrow(data) == length(roles$outcome)) data else list2DF(roles)
   columns <- structure(stats::setNames(roles, names), class = "data.frame", row.names = .row_names_info(rows, 0))
+  kept <- TRUE
   if (!is.null(subset)) {
     kept <- if (is.logical(subset)) which(rep_len(subset, nrow(columns))) else subset
     columns <- columns[kept, , drop = FALSE]
     if (length(frame)) frame <- frame[kept, , drop = FALSE]
   }
+  text <- Filter(is.character, frame)
+  frame[] <- lapply(frame, unlabelled)
+  numbers <- c(terms[names(terms) %in% amounts], variables_of(design$covariates)[vapply(frame, is.numeric, NA)])
   frame[] <- lapply(frame, without_unused_levels)
   design$levels <- lapply(Filter(is.factor, frame), levels)
   covariates <- covariate_columns(frame, design$covariates)
   columns <- stats::setNames(columns, unlist(names))[!duplicated(unlist(names))]
   columns <- with_columns(columns, covariates)
+  sources <- setdiff(intersect(unlist(lapply(numbers, all.vars)), names(data)), names(columns))
+  sources <- data[sources[!is_covered(sources, design$missing)]]
+  if (length(c(text, sources))) refuse_misreadings(text, sources[kept, , drop = FALSE], stats::complete.cases(columns))
   list(columns = columns, names = c(names, list(covariates = as.list(names(covariates)))), design = design)
 }
 
@@ -44,15 +58,25 @@ read_extra <- function(quosure, role, data) {
 
 as_role <- function(values, name, role) {
   if (is.function(values)) refuse("There is no column ", quoted(name), " for the ", role, ".")
+  if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
   if (!is.atomic(values) || is.null(values) || NCOL(values) != 1) {
     refuse("The ", role, " ", quoted(name), " must be one column of values.")
   }
+  if (is_labelled(values)) values <- unlabelled(values, reads_labels(values, role))
   if (role == "treatment" || (role == "outcome" && is_yes_no(values))) return(as_column(values))
-  if (!role %in% c("outcome", "dose", "weights")) return(as_column(if (is.logical(values)) factor(values) else values))
+  # As numbers, dates would lose their names, and 64-bit IDs round into each other.
+  is_named <- is.logical(values) || inherits(values, c("Date", "POSIXct", "integer64"))
+  if (!role %in% amounts) return(as_column(if (is_named) as.character(values) else values))
   if (is.factor(values) || is.character(values)) {
     refuse("The ", role, " ", quoted(name), " must be numeric, and is a ", class(values)[1], ". Convert it to numbers.")
   }
   as_column(values)
+}
+
+reads_labels <- function(values, role) {
+  if (!role %in% c(amounts, "treatment")) return(is_labelled_throughout(values))
+  two <- setdiff(unclass(values), NA)
+  role %in% c("outcome", "treatment") && length(two) == 2 && !setequal(two, 0:1) && is_labelled_throughout(values)
 }
 
 is_yes_no <- function(values) (is.factor(values) || is.character(values)) && length(setdiff(values, c(NA, ""))) <= 2
@@ -71,6 +95,8 @@ check_lengths <- function(columns) {
     )
   }
 }
+
+variables_of <- function(terms) as.list(attr(terms, "variables"))[-1]
 
 covariate_frame <- function(terms, data) {
   stats::model.frame(terms, data, na.action = stats::na.pass)

@@ -8,11 +8,22 @@ with_one_column_each <- function(extras, data) {
   ways <- listed_columns(extras$correlated_within, data)
   if (length(ways) > 2) refuse("correlated_within takes one column or two, not ", length(ways), ".")
   effects <- listed_columns(extras$fixed_effects, data)
+  singles <- extras[setdiff(names(extras), c("correlated_within", "fixed_effects"))]
   c(
-    extras[setdiff(names(extras), c("correlated_within", "fixed_effects"))],
+    Map(single_column, singles, names(singles), MoreArgs = list(data = data)),
     stats::setNames(ways, c("correlated_within", "also_correlated_within")[seq_along(ways)]),
     stats::setNames(effects, sprintf("fixed_effects[%d]", seq_along(effects) - 1L))
   )
+}
+
+# The quosure of w for ~ w, and for a variable that holds "w". Amounts may be arithmetic, as in ~ 1 / p.
+single_column <- function(quosure, role, data) {
+  value <- rlang::eval_tidy(quosure, data)
+  if (rlang::is_string(value)) return(rlang::new_quosure(value, emptyenv()))
+  if (!inherits(value, "formula")) return(quosure)
+  terms <- if (role %in% amounts) list(value[[2]]) else formula_columns(value)
+  if (length(value) != 2 || length(terms) != 1) refuse(role, " takes one column, as in ~ name, not ", deparse1(value), ".")
+  rlang::new_quosure(terms[[1]], environment(value))
 }
 
 # A quosure for each column of c(state, year), c("state", "year") or ~ state + year. Anything else is one column.

@@ -1,8 +1,10 @@
 # Other data, coded as a fit's own were.
 
 recode <- function(fit, data) {
+  data <- without_codes(data, fit$design$missing)
+  check_clocks(fit$design$clocks, data)
   columns <- data[intersect(unlist(fit$names), names(data))]
-  columns[] <- lapply(columns, as_column)
+  columns[] <- lapply(lapply(columns, unlabelled), as_column)
   if (is.null(fit$design)) return(columns)
   with_columns(columns, c(recode_roles(fit, data), recode_covariates(fit$design, data)))
 }
@@ -30,6 +32,7 @@ recode_covariates <- function(design, data) {
 }
 
 as_fitted <- function(values, name, levels) {
+  values <- unlabelled(values, !is.null(levels))
   if (is.null(levels)) {
     if (is.factor(values) || is.character(values)) refuse(quoted(name), " must be numeric, as it was in the fit.")
     return(values)

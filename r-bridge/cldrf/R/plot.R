@@ -14,26 +14,42 @@ outcome_label <- function(x, kind) {
   if (is.null(event)) x$names$outcome else paste("Share with", x$names$outcome, "=", event)
 }
 
-plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, col = NULL, legend = "topleft",
-                        xlab = x$names$dose, ylab = outcome_label(x, kind),
-                        xlim = NULL, ylim = NULL, lwd = 2, ...) {
-  if (isFALSE(legend)) legend <- NULL
+# All that a figure of curves shows, whichever system draws it.
+drawing_of <- function(x, kind, doses, level, baselines) {
   doses <- if (length(doses)) sort(doses)
   table <- ask(NULL, "r.embedded.drawn", list(result = x, kind = kind, level = level, doses = doses))
   others <- lapply(checked_baselines(baselines), answer, kind)
-  clusters <- split(table, table$cluster)
-  if (length(clusters) > 1 && embedded()$holds_pooled(python_of(x))) {
+  if (x$n_clusters > 1 && embedded()$holds_pooled(python_of(x))) {
     others <- c(list(`All rows` = answer(x$pooled, kind, list(doses = doses))), others)
   }
-  col <- rep_len(if (is.null(col)) embedded()$colours() else col, length(clusters))
-  if (is.null(ylim)) ylim <- heights(table, others, room = !is.null(legend) && startsWith(legend, "top"))
+  list(
+    table = table, others = others, rug = ask(NULL, "r.embedded.percentiles", list(result = x)),
+    labels = cluster_labels(split(table, table$cluster)), colours = rep_len(embedded()$colours(), x$n_clusters)
+  )
+}
+
+plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, col = NULL, legend = "topleft",
+                        xlab = x$names$dose, ylab = outcome_label(x, kind),
+                        xlim = NULL, ylim = NULL, lwd = 2, rug = TRUE, ...) {
+  if (isFALSE(legend)) legend <- NULL
+  drawing <- drawing_of(x, kind, doses, level, baselines)
+  table <- drawing$table
+  others <- drawing$others
+  clusters <- split(table, table$cluster)
+  col <- rep_len(if (is.null(col)) drawing$colours else col, length(clusters))
+  rug_height <- rug * min(0.025 * length(clusters), 0.15)
+  if (is.null(ylim)) {
+    ylim <- heights(table, others, room = !is.null(legend) && startsWith(legend, "top"))
+    ylim[1] <- ylim[1] - rug_height * diff(ylim)
+  }
   if (is.null(xlim)) xlim <- range(table$dose)
   graphics::plot(NULL, xlab = xlab, ylab = ylab, xlim = xlim, ylim = ylim, ...)
   if (kind == "slopes") graphics::abline(h = 0, col = "grey60")
+  if (rug) draw_rug(drawing$rug, col, rug_height)
   Map(draw_curve, clusters, col, lwd)
   Map(draw_baseline, others, dashes <- rep_len(c("dashed", "dotdash", "longdash", "twodash"), length(others)))
   keys <- rbind(
-    data.frame(legend = cluster_labels(clusters), col, lwd, lty = "solid"),
+    data.frame(legend = drawing$labels, col, lwd, lty = "solid"),
     if (length(others)) data.frame(legend = names(others), col = "black", lwd = 1, lty = dashes)
   )
   if (!is.null(legend) && nrow(keys) > 1) {
@@ -50,7 +66,7 @@ heights <- function(table, others, room) {
   shown <- if (any(table$in_range)) table[table$in_range, ] else table
   firm <- if (any(table$supported)) table[table$supported, ] else shown
   ends <- range(shown$estimate, firm$band_lower, firm$band_upper, unlist(lapply(others, solid)), na.rm = TRUE)
-  ends + c(0, 0.15 * diff(ends) * (room && max(table$cluster) + length(others) > 1))
+  ends + c(0, 0.15 * diff(ends) * (room && nlevels(table$cluster) + length(others) > 1))
 }
 
 draw_curve <- function(curve, col, lwd) {
@@ -65,6 +81,13 @@ draw_curve <- function(curve, col, lwd) {
   graphics::segments(alone$dose, alone$band_lower, y1 = alone$band_upper, col = pale, lwd = 4 * lwd, lend = "butt")
   graphics::points(alone$dose, alone$estimate, type = if (nrow(line)) "p" else "o", pch = 21, col = col,
                    bg = ifelse(alone$supported, col, "white"))
+}
+
+# A row for each cluster, with a tick at each percentile of its doses. `height` is their share of the plot.
+draw_rug <- function(ticks, col, height) {
+  row <- as.integer(ticks$cluster)
+  y <- function(rows) graphics::grconvertY(rows * height / max(row), "npc")
+  graphics::segments(ticks$dose, y(row - 0.8), y1 = y(row), col = col[row], lwd = 0.7)
 }
 
 shade <- function(curve, where, col) {

@@ -15,9 +15,9 @@ predict.cldrf <- function(object, newdata = NULL, doses = NULL, type = c("respon
     quietly(ask(object, "predict", list(data = rows, doses = doses)))
   }
   switch(type,
-    table = table,
+    table = with_cluster_factor(table, length(clusters)),
     response = by_row(table$expected, rows, doses),
-    cluster = by_row(table$cluster, rows),
+    cluster = by_row(as.integer(table$cluster), rows),
     membership = by_row(t(table[paste0("membership_", clusters)]), rows, clusters)
   )
 }
@@ -46,12 +46,14 @@ residuals.cldrf <- function(object, ...) {
   outcome <- own_rows(object)[[object$names$outcome]]
   event <- ask(NULL, "r.embedded.event", list(fit = object))
   if (is.factor(outcome)) outcome <- if (is.null(event)) as.numeric(as.character(outcome)) else outcome == event
+  if (!is.null(object$names$person_time)) outcome <- outcome / object$model[[object$names$person_time]]
   outcome - stats::fitted(object)
 }
 
 predict.cldrf_weights <- function(object, newdata = NULL, doses = NULL, ...) {
   refuse_unused(...)
-  if (is.null(doses)) doses <- recode_roles(object, checked_data(newdata, "newdata"))[[object$names$dose]]
+  rows <- without_codes(checked_data(newdata, "newdata"), object$design$missing)
+  if (is.null(doses)) doses <- recode_roles(object, rows)[[object$names$dose]]
   if (is.null(doses)) refuse("Give doses, or newdata with the dose ", quoted(object$names$dose), ".")
   distinct <- unique(doses[!is.na(doses)])
   estimates <- matrix(curves(object, distinct)$estimate, length(distinct))[match(doses, distinct), , drop = FALSE]

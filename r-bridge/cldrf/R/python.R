@@ -2,30 +2,41 @@
 
 session <- new.env()
 
-how_to_install <- paste(
-  "cldrf needs Python 3.14 as a shared library, with the Python package cldrf. Install that from a clone:",
-  '  reticulate::virtualenv_create("r-cldrf", version = "3.14", packages = "path/to/the/clone")',
-  "or name a Python that has it:",
-  '  Sys.setenv(RETICULATE_PYTHON = "path/to/python")',
-  "Restart R first, as R keeps the first Python that it loads.",
-  sep = "\n"
-)
-
 embedded <- function() {
   if (is.null(session$module)) session$module <- checked_version(import_embedded())
   session$module
 }
 
 import_embedded <- function() {
-  # Otherwise reticulate would download a Python of its own, which has no cldrf.
-  if (!nzchar(Sys.getenv("RETICULATE_USE_MANAGED_VENV"))) {
-    Sys.setenv(RETICULATE_USE_MANAGED_VENV = "no")
-    on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
-  }
-  tryCatch(reticulate::import("cldrf.r.embedded"), error = function(error) {
-    found <- if (reticulate::py_available()) paste0("In ", reticulate::py_exe(), ": ")
-    fail("cldrf_setup_error", how_to_install, "\n\n", found, sub("\n.*", "", conditionMessage(error)))
+  tryCatch(without_download(import_from_chosen_python()), error = function(error) {
+    fail(
+      "cldrf_setup_error", "cldrf needs its Python package. Install that once, from a wheel, a folder or a git URL:\n",
+      '  install_cldrf("path/to/cldrf")\n',
+      if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) "Unset RETICULATE_PYTHON, which overrides that installation.\n",
+      if (reticulate::py_available()) {
+        paste0("Then restart R, as it keeps the first Python that it loads.\n\nIn ", reticulate::py_exe(), ": ")
+      },
+      sub("\n.*", "", conditionMessage(error))
+    )
   })
+}
+
+import_from_chosen_python <- function() {
+  if (!reticulate::py_available()) {
+    if (reticulate::virtualenv_exists(environment_name)) {
+      # reticulate puts this after RETICULATE_PYTHON and use_python(), but before a ./.venv.
+      withr::local_envvar(VIRTUAL_ENV = dirname(dirname(reticulate::virtualenv_python(environment_name))))
+    } else if (!nzchar(Sys.getenv("RETICULATE_PYTHON"))) {
+      # Looked at without loading it, so that install_cldrf() then needs no restart.
+      if (is.null(reticulate::py_discover_config("cldrf")$required_module_path)) stop("Found no Python that has it.")
+    }
+  }
+  reticulate::import("cldrf.r.embedded")
+}
+
+# Otherwise reticulate would download a Python of its own, which has no cldrf.
+without_download <- function(code) {
+  withr::with_envvar(c(RETICULATE_USE_MANAGED_VENV = Sys.getenv("RETICULATE_USE_MANAGED_VENV", "no")), code)
 }
 
 checked_version <- function(module, ours = getNamespaceVersion("cldrf")) {
@@ -33,7 +44,7 @@ checked_version <- function(module, ours = getNamespaceVersion("cldrf")) {
   if (series(module$`__version__`) != series(ours)) {
     fail(
       "cldrf_setup_error", "The R package cldrf is version ", ours, ", and the Python package is ",
-      module$`__version__`, ". Install both from the same sources."
+      module$`__version__`, ". Give install_cldrf() the same sources as the R package came from."
     )
   }
   module

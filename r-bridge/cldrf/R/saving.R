@@ -4,12 +4,15 @@ write_cldrf <- function(x, file) {
   invisible(file)
 }
 
-read_cldrf <- function(file, data = NULL, formula = NULL) {
+read_cldrf <- function(file, data = NULL, formula = NULL, missing = NULL) {
   python <- ask(NULL, "load", list(path = as_path(file)))
   parts <- list(names = embedded()$columns(python), saved = file_bytes(file))
   if (!is.null(formula) && is.null(data)) refuse("A formula needs the data of the fit, to learn its terms from.")
   if (!is.null(data <- checked_data(data))) {
-    if (!is.null(formula)) parts$design <- read_rows(new_design(formula, data), data)$design
+    if (!is.null(formula)) {
+      design <- c(new_design(formula, data, rlang::quos(person_time = NULL)), list(missing = missing))
+      parts$design <- read_rows(design, without_codes(data, missing))$design
+    }
     parts$model <- recode(parts, data)
     python <- load_bytes(parts$saved, parts$model)
   }
@@ -23,15 +26,24 @@ as_path <- function(file) {
 
 file_bytes <- function(file) readBin(file, "raw", file.size(file))
 
-saved_bytes <- function(fit) {
-  file <- tempfile()
-  on.exit(unlink(file))
-  file_bytes(write_cldrf(fit, file))
+# The bytes that `write` puts in a file, and what `read` makes of them.
+written <- function(write) {
+  file <- withr::local_tempfile()
+  write(file)
+  file_bytes(file)
 }
 
-load_bytes <- function(bytes, rows) {
-  file <- tempfile()
-  on.exit(unlink(file))
+read_back <- function(bytes, read) {
+  file <- withr::local_tempfile()
   writeBin(bytes, file)
-  ask(NULL, "load", list(path = file, data = rows))
+  read(file)
 }
+
+saved_bytes <- function(fit) written(function(file) ask(NULL, "r.embedded.keep", list(fit = fit, path = file)))
+
+load_bytes <- function(bytes, rows) read_back(bytes, function(file) ask(NULL, "load", list(path = file, data = rows)))
+
+# So that a Python regressor outlives saveRDS().
+pickled <- function(object) structure(written(function(file) reticulate::py_save_object(object, file)), class = "cldrf_pickle")
+
+unpickled <- function(bytes) read_back(unclass(bytes), reticulate::py_load_object)

@@ -25,7 +25,7 @@ read_survey <- function(design, extras, estimator) {
   )
   own <- list()
   for (role in names(parts)) {
-    if (!is.null(extras[[role]]) && !rlang::quo_is_null(extras[[role]])) {
+    if (!is_absent(extras[[role]])) {
       refuse("A survey design brings its own ", role, ". Leave that argument out, or give a data frame.")
     }
     if (is.null(part <- parts[[role]])) next

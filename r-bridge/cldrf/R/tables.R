@@ -1,13 +1,21 @@
-curves <- function(x, doses = NULL, level = 0.95) answer(x, "curves", list(doses = doses, level = level))
-
-slopes <- function(x, doses = NULL, level = 0.95) answer(x, "slopes", list(doses = doses, level = level))
-
-contrast <- function(x, a, b, level = 0.95) {
-  if (length(a) != 1 || length(b) != 1) refuse("a and b must each be one dose.")
-  answer(x, "contrast", list(a = a, b = b, level = level))
+curves <- function(x, doses = NULL, level = 0.95, ...) {
+  if (is_foreign(x, ...)) return(hand_on("curves"))
+  answer(x, "curves", list(doses = doses, level = level))
 }
 
-compare <- function(x, first, second, doses = NULL, level = 0.95) {
+slopes <- function(x, doses = NULL, level = 0.95, ...) {
+  if (is_foreign(x, ...)) return(hand_on("slopes"))
+  answer(x, "slopes", list(doses = doses, level = level))
+}
+
+contrast <- function(x, a, b, level = 0.95, scale = "difference", ...) {
+  if (is_foreign(x, ...)) return(hand_on("contrast"))
+  if (!length(a) || !length(b)) refuse("a must be one dose, and b one or more.")
+  answer(x, "contrast", list(a = a, b = b, level = level, scale = scale))
+}
+
+compare <- function(x, first, second, doses = NULL, level = 0.95, ...) {
+  if (is_foreign(x, ...)) return(hand_on("compare"))
   check_has(x, "compare")
   if (length(first) != 1 || length(second) != 1) refuse("first and second must each be one cluster or group.")
   ask(NULL, "r.embedded.compare", list(fit = x, first = first, second = second, doses = doses, level = level))
@@ -18,6 +26,7 @@ test_clusters <- function(x, draws = 199, seed = 0, data = NULL) {
 }
 
 bootstrap <- function(x, ...) {
+  if (is_foreign(x)) return(hand_on("bootstrap"))
   check_has(x, "bootstrap")
   UseMethod("bootstrap")
 }
@@ -27,13 +36,20 @@ bootstrap.cldrf_weights <- bootstrap.cldrf <- function(x, draws = 200, doses = N
   answer(x, "bootstrap", list(draws = draws, doses = doses, level = level, seed = seed), data)
 }
 
-balance <- function(x, data = NULL) answer(x, "balance", data = data)
+balance <- function(x, data = NULL, ...) {
+  if (is_foreign(x, ...)) hand_on("balance") else answer(x, "balance", data = data)
+}
 
-overlap <- function(x, data = NULL) answer(x, "overlap", data = data)
+overlap <- function(x, data = NULL, ...) {
+  if (is_foreign(x, ...)) hand_on("overlap") else answer(x, "overlap", data = data)
+}
 
-profiles <- function(x, data = NULL) answer(x, "profiles", data = data)
+profiles <- function(x, data = NULL, ...) {
+  if (is_foreign(x, ...)) hand_on("profiles") else answer(x, "profiles", data = data)
+}
 
-report <- function(x, file, baselines = NULL, boundaries = NULL, regions = NULL, key = NULL, data = NULL) {
+report <- function(x, file, baselines = NULL, boundaries = NULL, regions = NULL, key = NULL, data = NULL, ...) {
+  if (is_foreign(x, ...)) return(hand_on("report"))
   check_has(x, "report")
   arguments <- list(path = as_path(file), baselines = checked_baselines(baselines), data = rows_for(x, data))
   code <- if (!is.null(x$call)) paste0("library(cldrf)\n\nfit <- ", code_of(x$call))
@@ -78,6 +94,13 @@ confint.cldrf <- function(object, parm, level = 0.95, ...) {
   table <- stats::coef(object, level, ...)
   if (!missing(parm)) table <- table[if (is.character(parm)) table$term %in% parm else parm, ]
   interval_matrix(table, paste(table$cluster, table$model, table$term), level)
+}
+
+vcov.cldrf_weights <- vcov.cldrf <- function(object, doses = NULL, ...) {
+  refuse_unused(...)
+  lines <- curves(object, doses)
+  names <- paste0(lines$cluster, ": ", signif(lines$dose, 7))
+  `dimnames<-`(as.matrix(answer(object, "covariance", list(doses = doses))), list(names, names))
 }
 
 interval_matrix <- function(table, names, level) {

@@ -14,7 +14,9 @@ updated_formula <- function(design, new) {
   sides <- formula_sides(new[[length(new)]], quote(.))
   if (!rlang::is_call(new[[length(new)]], "|") && "." %in% all.vars(sides[[1]])) sides <- rev(sides)
   covariates <- stats::update(stats::formula(design$covariates), call("~", sides[[2]]))[[2]]
+  offsets <- c(offsets_in(new[[length(new)]]), offsets_in(old[[3]]))
+  if (length(offsets)) covariates <- call("+", without_offsets(covariates), offsets[[1]])
   outcome <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
-  dose <- fill(sides[[1]], formula_sides(old[[3]])[[1]])
+  dose <- without_offsets(fill(sides[[1]], formula_sides(old[[3]])[[1]]))
   stats::as.formula(call("~", outcome, call("|", dose, covariates)), environment(old))
 }

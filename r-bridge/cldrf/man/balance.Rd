@@ -5,13 +5,14 @@
 \title{Check a Fit against Its Rows}
 \description{Covariate balance, overlap, and who is in each cluster.}
 \usage{
-balance(x, data = NULL)
-overlap(x, data = NULL)
-profiles(x, data = NULL)
+balance(x, data = NULL, \dots)
+overlap(x, data = NULL, \dots)
+profiles(x, data = NULL, \dots)
 }
 \arguments{
   \item{x}{A fit. Independence weights have \code{balance} only.}
   \item{data}{The data of the fit, for one that \code{\link{read_cldrf}} read without them.}
+  \item{\dots}{Only for another package's function of this name: see \link{cldrf-package}.}
 }
 \value{
 A data frame, by cluster.

@@ -7,9 +7,12 @@ How does an outcome respond to a dose, when hidden groups respond differently? \
 how many there are, and gives each group's causal curve. All the computing is done by the Python package of the same name.
 }
 \section{Getting the Python package}{
-It needs Python 3.14 as a shared library, and a C++20 compiler. From a clone of the sources:
-\preformatted{reticulate::virtualenv_create("r-cldrf", version = "3.14", packages = "path/to/the/clone")}
-An environment of that name is found by itself. To use another, set \env{RETICULATE_PYTHON} before the first call.
+Call \code{\link{install_cldrf}} once. To use a Python that already has cldrf, set \env{RETICULATE_PYTHON} instead.
+}
+\section{Names that other packages use}{
+marginaleffects has a \code{slopes}, mice a \code{convergence}, emmeans a \code{contrast}, and so on. Given anything but a
+result of this package, our function of such a name hands the whole call to the one that it masks. So attach cldrf last,
+and both work. Otherwise write \code{cldrf::slopes(fit)}.
 }
 \section{Conditions}{
 \describe{

@@ -13,16 +13,18 @@ cldrf(formula, data = NULL, clusters = "auto", groups = NULL,
       method = "mixture", terms = NULL, dose_model = "normal", trim = NULL,
       weights = NULL, correlated_within = NULL, start = NULL, subset = NULL,
       max_iter = 200, tol = NULL, seed = 0, threads = NULL, link = "auto",
-      adjust = "flexible", unit = NULL, fixed_effects = NULL, strata = NULL)
+      adjust = "flexible", unit = NULL, fixed_effects = NULL, strata = NULL,
+      person_time = NULL, missing = NULL)
 
 hirano_imbens(formula, data = NULL, terms = NULL, dose_model = "normal",
               groups = NULL, trim = NULL, weights = NULL,
               correlated_within = NULL, subset = NULL, threads = NULL,
-              strata = NULL)
+              strata = NULL, missing = NULL)
 
 independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
                      trim = NULL, weights = NULL, correlated_within = NULL,
-                     subset = NULL, seed = 0, threads = NULL, span = NULL)
+                     subset = NULL, seed = 0, threads = NULL, span = NULL,
+                     missing = NULL)
 
 \method{units}{cldrf}(x)
 }
@@ -36,10 +38,18 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
   \item{method}{\code{"mixture"}, or \code{"paper"} for Algorithm 1 of Cerqua, Di Stefano and Mattera.}
   \item{terms}{Fixes the outcome model's terms, from \code{"t"}, \code{"t^2"}, \code{"t^3"}, \code{"gps"},
     \code{"gps^2"}, \code{"gps^3"} and \code{"t*gps"}. \code{hirano_imbens} uses all but the cubes by default.}
-  \item{link}{\code{"identity"}, \code{"log"} or \code{"logit"}. With \code{"auto"}, the logit for a yes/no outcome
-    unless \code{terms} are fixed, and else the identity. Curves are always on the outcome's own scale.}
+  \item{link}{\code{"identity"}, \code{"log"} or \code{"logit"}. With \code{"auto"}, the log with
+    \code{person_time}, the logit for a yes/no outcome unless \code{terms} are fixed, and else the identity. Curves are
+    always on the outcome's own scale.}
+  \item{person_time}{A column of the time in which the outcome's events were counted. Curves, predictions and residuals
+    are then rates. \code{offset(log(years))} in the formula means the same as \code{person_time = years}.}
+  \item{missing}{Codes that mean missing in \code{data}: \code{c(-99, 9999)} for every column, or by column, as in
+    \code{list(income = 99, age = NULL)}. A conventional code that is piled far outside the rest of a column is refused,
+    unless this covers the column.}
   \item{adjust}{\code{"flexible"} lets the covariates bend and interact, and \code{"linear"} takes them exactly as
-    written. With \code{terms = "t"} and \code{clusters = 1}, the latter is \code{\link{lm}} or \code{\link{glm}}.}
+    written. With \code{terms = "t"} and \code{clusters = 1}, the latter is \code{\link{lm}} or \code{\link{glm}}.
+    \code{"boosting"} and \code{"forest"} also learn the covariates, with cross-fitting, and so does any scikit-learn
+    regressor made through reticulate.}
   \item{dose_model}{The dose given the covariates: \code{"normal"}, \code{"lognormal"}, \code{"sqrt"}, \code{"gamma"},
     \code{"poisson"} or \code{"negative_binomial"}.}
   \item{trim}{Keeps the doses between two quantiles, as in \code{c(0.01, 0.99)}, or \code{0.01} for both tails.}
@@ -65,18 +75,21 @@ unless \code{clusters} asks for more. A cluster's curve takes the dose not to ch
 is that of all rows together, \code{fit$pooled}. Where these two readings differ, \code{print} opens with both.
 
 The outcome and the dose are one term each, such as \code{log(funds)}; doses are then given and reported on that scale.
-The covariates are any right side that \code{\link{lm}} takes, but for offsets, and a dot stands for the columns that
+The covariates are any right side that \code{\link{lm}} takes, and a dot stands for the columns that
 have no other role. There is always an intercept.
 
 An outcome with two values, also logical or a factor's, is fitted as one cluster. Of two labels the event is the second
 level, as in \code{\link{glm}}, unless their meaning says otherwise, as "yes" and "no" do. The summary names it.
 
 Among the covariates, factors and character columns become indicators. The reference is the first level in use, for an ordered factor too. An
-empty string counts as missing. Logical covariates and dates are numbers. Rows with a missing value are set aside, with a
-warning.
+empty string counts as missing. Text that is nearly all distinct, or holds dates, is refused unless it is a factor. Logical
+covariates and dates are numbers. A labelled column from haven is a category only if all its values have labels, and
+SPSS's own missing values are missing. Rows with a missing value are set aside, with a warning.
 
-\code{groups}, \code{weights}, \code{correlated_within}, \code{strata}, \code{unit}, \code{fixed_effects} and
-\code{start} are each an expression evaluated in \code{data}, or a column's name in quotes. Give several columns as
+\code{groups}, \code{weights}, \code{person_time}, \code{correlated_within}, \code{strata}, \code{unit},
+\code{fixed_effects} and
+\code{start} are each an expression evaluated in \code{data}, a formula such as \code{~ w}, or a column's name in quotes.
+Give several columns as
 \code{c(state, year)}, \code{c("state", "year")} or \code{~ state + year}. In the last, \code{region:year} has a level
 for each pair.
 }

@@ -8,7 +8,7 @@ result, and keeps the rows as it does for \code{\link{lm}}.
 }
 \usage{
 write_cldrf(x, file)
-read_cldrf(file, data = NULL, formula = NULL)
+read_cldrf(file, data = NULL, formula = NULL, missing = NULL)
 }
 \arguments{
   \item{x}{A result of \code{\link{cldrf}}, \code{\link{hirano_imbens}} or \code{\link{independence_weights}}. The last
@@ -17,6 +17,7 @@ read_cldrf(file, data = NULL, formula = NULL)
   \item{data}{The rows that were fitted, for what needs them: labels, checks and resampling.}
   \item{formula}{The fit's formula, with \code{data}, if it transforms any column. The file holds no R code, so otherwise
     new data need a column named as each term is, such as \code{"log(x)"}.}
+  \item{missing}{With \code{formula}, the fit's codes for a missing value.}
 }
 \details{
 After \code{readRDS}, a fit by the default method is restored from a copy of this file that it carries. Any other result

@@ -7,7 +7,7 @@ the network, and shows no row of the data.
 }
 \usage{
 report(x, file, baselines = NULL, boundaries = NULL, regions = NULL,
-       key = NULL, data = NULL)
+       key = NULL, data = NULL, \dots)
 }
 \arguments{
   \item{x}{A fit, or independence weights.}
@@ -17,9 +17,10 @@ report(x, file, baselines = NULL, boundaries = NULL, regions = NULL,
   \item{regions}{Each row's region. Without it, the boundaries must have one shape for each row, in order.}
   \item{key}{The boundaries' column of those names. It is found for you if left out.}
   \item{data}{The data of the fit, for one that \code{\link{read_cldrf}} read without them.}
+  \item{\dots}{Only for another package's function of this name: see \link{cldrf-package}.}
 }
 \value{\code{file}, invisibly.}
 \examples{
 fit <- cldrf(y ~ t | x1 + x2, simulate_study("paper-3", n = 300)$data)
-\donttest{report(fit, tempfile(fileext = ".html"))}
+report(fit, tempfile(fileext = ".html"))
 }

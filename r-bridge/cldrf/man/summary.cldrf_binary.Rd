@@ -3,6 +3,7 @@
 \alias{as.data.frame.cldrf_binary}
 \alias{coef.cldrf_binary}
 \alias{confint.cldrf_binary}
+\alias{vcov.cldrf_binary}
 \alias{plot.cldrf_binary}
 \alias{bootstrap.cldrf_ate}
 \alias{posterior}
@@ -16,11 +17,12 @@
 \method{summary}{cldrf_binary}(object, \dots)
 \method{coef}{cldrf_binary}(object, \dots)
 \method{confint}{cldrf_binary}(object, parm, level = object$level, \dots)
+\method{vcov}{cldrf_binary}(object, \dots)
 \method{as.data.frame}{cldrf_binary}(x, row.names = NULL, optional = FALSE, \dots)
 \method{plot}{cldrf_binary}(x, kind = NULL, dpi = 200, \dots)
 \method{bootstrap}{cldrf_ate}(x, draws = 1000, seed = 0, \dots)
-posterior(x)
-convergence(x)
+posterior(x, \dots)
+convergence(x, \dots)
 }
 \arguments{
   \item{x, object}{A result of \code{ate}, \code{gp_matching} or \code{three_stage}.}
@@ -33,7 +35,8 @@ convergence(x)
   \item{\dots}{Not used.}
 }
 \value{
-\code{coef}, \code{confint} and \code{as.data.frame} give the effect, or each cluster's. \code{bootstrap} repeats every
+\code{coef}, \code{confint} and \code{as.data.frame} give the effect, or each cluster's, and \code{vcov} their
+covariance. \code{bootstrap} repeats every
 step, and gives a list with \code{se}, \code{lower}, \code{upper} and \code{draws}. \code{posterior} gives a data frame of
 every quantity's draws with their \code{chain}, and \code{convergence} each quantity's \code{rhat} and \code{ess}.
 }

@@ -1,4 +1,4 @@
-trial <- transform(study, y = 2 * flag + x + w, arm = factor(flag + 1, 0:2, c("none", "placebo", "drug")))
+trial <- transform(study, y = 2 * flag + x + w, arm = factor(flag + 1, 0:2, c("none", "control", "treated")))
 
 test_that("a regression's effect is lm's, however the treatment is coded", {
   expected <- coef(lm(y ~ flag + poly(x, 2) + size, trial))[["flagTRUE"]]
@@ -6,7 +6,8 @@ test_that("a regression's effect is lm's, however the treatment is coded", {
   expect_equal(effect(y ~ flag | poly(x, 2) + size), expected)
   expect_equal(effect(y ~ as.integer(flag) | poly(x, 2) + size), expected)
   expect_equal(effect(y ~ arm | poly(x, 2) + size), expected)
-  expect_equal(effect(y ~ as.character(arm) | poly(x, 2) + size, treated = "drug"), expected)
+  expect_equal(effect(y ~ ifelse(flag, "drug", "placebo") | poly(x, 2) + size, treated = "drug"), expected)
+  expect_refused(effect(y ~ factor(ifelse(flag, "drug", "placebo"))), "Say which is treated")
   expect_equal(effect(y ~ flag | poly(x, 2) + size, treated = FALSE), -expected)
 })
 
@@ -30,6 +31,7 @@ test_that("each estimator has R's methods, and survives saveRDS", {
   for (result in results) {
     expect_equal(unname(coef(result)), 2, tolerance = 0.15)
     expect_identical(c(confint(result)), with(as.data.frame(result), c(lower, upper)))
+    expect_equal(sqrt(c(vcov(result))), as.data.frame(result)$se)
     expect_output(print(summary(result)), "Call:.*95% interval")
     expect_no_error(plot(result, dpi = 30))
     expect_identical(confint(unserialize(serialize(result, NULL))), confint(result))
@@ -46,7 +48,7 @@ test_that("three stages count their clusters from 1", {
 })
 
 test_that("refusals point to R's functions", {
-  expect_refused(ate(y ~ t | x, trial), "use cldrf() for a numeric dose")
+  expect_refused(ate(y ~ t | x, trial), "For a numeric dose, use cldrf()")
   expect_refused(ate(y ~ flag + x, trial), "outcome ~ treatment | covariate")
   expect_refused(ate(y ~ flag, trial, propensity_covariates = "x"), "formula with one side")
   expect_refused(confint(ate(y ~ flag, trial), level = 0.9), "update(object, level = 0.9)")

@@ -42,3 +42,29 @@ test_that("a few doses are drawn at their own values", {
   drawn(table <- plot(few))
   expect_equal(table, curves(few, 0:3))
 })
+
+test_that("a report's call shows what the variables held, but for data", {
+  model <- y ~ t | x
+  counts <- 1:2
+  mass <- study$w
+  within <- "unit"
+  page <- readLines(report(cldrf(model, study, counts, weights = mass, correlated_within = within), tempfile()))
+  expect_match(page, "cldrf(formula = y ~ t | x, data = study, clusters = 1:2, weights = mass,", fixed = TRUE, all = FALSE)
+  expect_match(page, "correlated_within = &#34;unit&#34;", fixed = TRUE, all = FALSE)
+})
+
+test_that("the rug has each cluster's percentiles", {
+  ticks <- function(...) sum(grepl(" l +S$", drawn(plot(fit, ylim = c(0, 20), ...)), useBytes = TRUE))
+  expect_identical(ticks() - ticks(rug = FALSE), 198L)
+  rug <- ggplot2::layer_data(figure <- ggplot2::autoplot(fit), length(figure$layers))
+  expect_equal(rug$x[rug$group == 2], unname(quantile(study$t[study$kind == 2], 1:99 / 100)), tolerance = 0.01)
+})
+
+test_that("autoplot draws the curves of every kind of result", {
+  figure <- ggplot2::autoplot(fit, doses = 4:6, baselines = list(Pooled = hirano_imbens(y ~ t | x, study)))
+  expect_equal(ggplot2::layer_data(figure, 2)[c("ymin", "ymax")], curves(fit, 4:6)[c("band_lower", "band_upper")], ignore_attr = TRUE)
+  page <- drawn(print(figure))
+  for (text in c("(Cluster 2)", "(Pooled)", "(All rows)")) expect_drawn(page, text)
+  expect_drawn(drawn(print(ggplot2::autoplot(independence_weights(y ~ t | x, study), "slopes"))), "(Slope of y)")
+  expect_drawn(drawn(print(ggplot2::autoplot(cldrf(y ~ I(count %/% 3) | x, study, groups = size)))), ": small)")
+})

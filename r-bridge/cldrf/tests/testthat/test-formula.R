@@ -73,3 +73,12 @@ test_that("update changes each side of the bar", {
   expect_identical(changed(~count), "y ~ count | x")
   expect_identical(update(fit, clusters = 1)$n_clusters, 1L)
 })
+
+test_that("a column may be given as a formula with one side, also by a variable", {
+  held <- ~w
+  expect_as_lm(dose_model(y ~ t | x, weights = ~w), lm(t ~ x, study, weights = w))
+  expect_as_lm(dose_model(y ~ t | ., study[c("y", "t", "x", "w")], weights = held), lm(t ~ x, study, weights = w))
+  expect_as_lm(dose_model(y ~ t | x, weights = ~ 1 / w), lm(t ~ x, study, weights = 1 / w))
+  expect_identical(curves(cldrf(y ~ t | x, study, groups = ~size)), curves(cldrf(y ~ t | x, study, groups = size)))
+  expect_refused(cldrf(y ~ t | x, study, strata = ~ kind + count), "strata takes one column")
+})

@@ -32,7 +32,7 @@ test_that("two kinds of unit are named, and three are refused", {
 test_that("units are listed with the cluster of all their rows", {
   whole <- cldrf(y ~ t | x, panel, unit = unit)
   listed <- units(whole)
-  expect_equal(listed$cluster[match(panel$unit, listed$unit)], whole$labels)
+  expect_equal(listed$cluster[match(panel$unit, listed$unit)], factor(whole$labels))
   expect_equal(whole$labels, panel$kind)
 })
 

@@ -4,7 +4,6 @@ test_that("a formula that cannot be meant is refused with the cure", {
   expect_refused(cldrf(~t, study), "outcome ~ dose | covariate")
   expect_refused(cldrf(study, y ~ t), "The formula comes first")
   expect_refused(cldrf(y ~ log(t) | t:x, study), "also among the covariates")
-  expect_refused(cldrf(y ~ t | x + offset(w), study), "offset")
 })
 
 test_that("a column that cannot be used is named", {

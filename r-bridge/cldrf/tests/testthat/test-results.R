@@ -2,7 +2,7 @@ test_that("clusters count from 1 in labels and tables", {
   expect_identical(fit$labels, study$kind)
   expect_identical(max.col(fit[["membership"]]), study$kind)
   tables <- list(as.data.frame(fit), slopes(fit), coef(fit), balance(fit), overlap(fit), profiles(fit))
-  for (table in tables) expect_identical(unique(table$cluster), 1:2)
+  for (table in tables) expect_identical(unique(table$cluster), factor(1:2))
   expect_equal(contrast(fit, 4, 5)$estimate, c(1, -0.5), tolerance = 0.15)
 })
 
@@ -47,7 +47,7 @@ test_that("resampling gives lists that print as sentences", {
   test <- test_clusters(fit, 19)
   expect_output(print(test), paste("p =", test$p_value))
   resampled <- bootstrap(fit, 4, doses = 5)
-  expect_identical(resampled$stability$cluster, 1:2)
+  expect_identical(resampled$stability$cluster, factor(1:2))
   expect_equal(resampled$agreement, rep(1, 300))
 })
 
@@ -92,6 +92,7 @@ test_that("predictions at given doses have a row for each row", {
   table <- predict(fit, study[1:3, ], 4:5, "table", use_outcome = FALSE)
   expect_named(table, c("row", "dose", "expected", "cluster", "membership_1", "membership_2"))
   expect_identical(unname(predict(fit, study[1:3, ], 4:5)[, "5"]), table$expected[table$dose == 5])
+  expect_identical(predict(fit, study[1, ], type = "table")$cluster, factor(1, 1:2))
   expect_identical(table$row, rep(1:3, each = 2))
   weighted <- independence_weights(y ~ log(t) | x, study)
   expect_equal(predict(weighted, data.frame(t = c(5, NA, 4, 5))), curves(weighted, log(4:5))$estimate[c(2, NA, 1, 2)])

@@ -21,6 +21,7 @@ test_that("a default fit is restored, not fitted again", {
   copy <- through_rds(fit)
   local_mocked_bindings(run_estimator = function(parts) stop("fitted again"))
   expect_identical(curves(copy), curves(fit))
+  expect_identical(format(copy), format(fit))
 })
 
 test_that("a file gives the curves alone, and the rest with the data", {

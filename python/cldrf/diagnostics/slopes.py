@@ -1,6 +1,6 @@
 """Each row's slope at its own dose, averaged over a cluster or among rows with like values of a covariate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,10 +24,13 @@ def average_slopes(model: Model, handle: AnyHandle) -> list[Estimates]:
     return _regressed(model, handle, [], np.ones((1, 1)))
 
 
-def slopes_by(model: Model, handle: AnyHandle, by: Any, at: Any) -> tuple[list[Any], list[Estimates]]:
+def slopes_by(
+    model: Model, handle: AnyHandle, by: Any, at: Any, finish: Callable[[Model], Model] = lambda model: model
+) -> tuple[list[Any], list[Estimates]]:
     """The curves are fitted again with the slope free to vary with `by`, as a penalty would flatten it unseen.
 
-    A cluster has NaN where its rows do not show the slope, as for a level that it lacks.
+    A cluster has NaN where its rows do not show the slope, as for a level that it lacks. `finish` repeats on the
+    new curves what was done to the fit's own after the core.
     """
     if model.settings.estimator != "regression":
         raise InputError(
@@ -43,7 +46,7 @@ def slopes_by(model: Model, handle: AnyHandle, by: Any, at: Any) -> tuple[list[A
     settings = replace(model.settings, clusterer="earlier", earlier=model.summary, modifiers=basis.factors)
     with progress() as show:
         summary = core.analyse(handle.source(model, show), settings, handle.threads, show)
-    return values, _regressed(replace(model, summary=summary), handle, basis.factors, basis.design(values))
+    return values, _regressed(finish(replace(model, summary=summary)), handle, basis.factors, basis.design(values))
 
 
 def basis_named(model: Model, handle: AnyHandle, by: Any) -> Basis:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -48,19 +49,20 @@ def computed(name: str, fields: Sequence[Field]) -> Field:
 
 
 def _values(name: str, columns: dict[str, Floats]) -> Floats:
-    import pandas as pd
-    from formulaic import Formula
-    from formulaic.errors import FormulaicError
+    from cldrf.data.evaluation import value_of
+    from cldrf.data.terms import parse_formula
 
+    state: dict[str, Any] = {}
     try:
         with np.errstate(all="ignore"):
-            matrix = Formula(_formula(name)).get_model_matrix(pd.DataFrame(columns), na_action="ignore", output="numpy")
-    except (FormulaicError, TypeError, ValueError) as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[0].rstrip(".")
+            (factor,) = parse_formula(_formula(name))[0].factors
+            values = np.asarray(value_of(factor.expr, columns, state, True, {}), np.float64)
+    except (ArithmeticError, TypeError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0].rstrip(".")
         raise InputError(f"{name!r} cannot be computed: {cause}. Mend it, or make it a column of the table.") from None
-    if matrix.shape[1] != 1 or matrix.model_spec.transform_state:
+    if values.ndim != 1 or state:
         raise InputError(f"{name!r} must be one number from each row's own values. Make it a column of the table.")
-    return np.asarray(matrix, np.float64)[:, 0]
+    return values
 
 
 def _formula(expression: str) -> str:

@@ -11,6 +11,7 @@ from cldrf.data.table import Table, reading
 from cldrf.errors import InputError
 from cldrf.output import protect
 
+PARQUET = (".parquet", ".parq", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # The program, and pyreadstat's name for the format.
 STATISTICAL = {
@@ -39,7 +40,7 @@ def open_file(path: Path, wanted: Sequence[str], encoding: str | None, sheet: st
         return open_workbook(path, keys, sheet)
     if sheet is not None:
         raise InputError(f"{path.name!r} is not an Excel file, so it has no sheets. Leave out sheet=.")
-    if suffix in (".parquet", ".parq", ".pq"):
+    if suffix in PARQUET:
         return _open_parquet(path)
     if suffix in STATISTICAL:
         return _open_statistical(path, *STATISTICAL[suffix], encoding)
@@ -48,10 +49,10 @@ def open_file(path: Path, wanted: Sequence[str], encoding: str | None, sheet: st
     return open_delimited(path, keys, encoding)
 
 
-def declared_categories(schema: Any) -> set[str]:
-    """Parquet itself keeps only categories of text, and not that pandas' have an order."""
+def declared_kinds(schema: Any) -> dict[str, str]:
+    """As pandas notes them. Parquet itself keeps only categories of text, and no kind for the keys of folders."""
     columns = (schema.pandas_metadata or {}).get("columns", [])
-    return {column["name"] for column in columns if column["pandas_type"] == "categorical"}
+    return {column["name"]: column["pandas_type"] for column in columns}
 
 
 def _open_parquet(path: Path) -> Table:
@@ -59,7 +60,7 @@ def _open_parquet(path: Path) -> Table:
 
     with reading(path, "Parquet"):
         schema = pq.read_schema(path)
-        categories = declared_categories(schema)
+        categories = {name for name, kind in declared_kinds(schema).items() if kind == "categorical"}
 
     def read(columns: Sequence[int], _: Collection[int]) -> list[Cells]:
         names = [schema.names[column] for column in columns]

@@ -13,12 +13,14 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula, ModelSpec
 from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.materializers import PandasMaterializer
 from formulaic.parser.types import Factor
 from formulaic.transforms import C
 
+from cldrf.data.evaluation import value_of
 from cldrf.data.sample import Column, Floats
 from cldrf.data.schema import Schema, Variable
-from cldrf.data.terms import columns_in, parse_formula, read_terms, unreadable
+from cldrf.data.terms import basis_width, columns_in, parse_formula, read_terms, unreadable
 from cldrf.errors import InputError
 from cldrf.limits import check_covariate_columns, check_levels
 
@@ -48,7 +50,7 @@ def _columns(schema: Schema, values: Sequence[Floats]) -> tuple[Schema, dict[str
     if state is None:
         _check_size(formula, frame)
     lone = _lone_categories(formula, schema.variables)
-    rest = _materialize(text, _spec([term for term in formula if term not in lone], state), frame)
+    rest = _materialize(text, _spec([term for term in formula if term not in lone], state), frame, learn=state is None)
     specs, columns = [rest.model_spec], dict[str, Column]()
     for term in formula:
         if term in lone:
@@ -74,7 +76,7 @@ def _lone_categories(formula: Any, variables: Sequence[Variable]) -> dict[Any, s
 def _indicators(text: str, spec: Any, variable: Variable, values: Floats) -> tuple[Any, dict[str, Column]]:
     """formulaic sees only the distinct values, and the indicators share one array, as a named category's do."""
     distinct = pd.unique(values)
-    matrix = _materialize(text, spec, pd.DataFrame({variable.name: _series(variable, distinct)}))
+    matrix = _materialize(text, spec, pd.DataFrame({variable.name: _series(variable, distinct)}), learn=False)
     levels = {name: distinct[matrix[name].to_numpy() == 1] for name in matrix.columns[1:]}
     return matrix.model_spec, {name: Column(values, level.min(initial=np.inf)) for name, level in levels.items()}
 
@@ -86,18 +88,20 @@ def _series(variable: Variable, values: Floats) -> Any:
 
 
 def _check_size(formula: Any, frame: pd.DataFrame) -> None:
-    """Count the indicators before formulaic allocates them."""
+    """Count the indicators and the bases' columns before formulaic allocates them."""
 
     def width(name: str, is_category: bool) -> int:
         levels = frame[name].nunique() if is_category or frame[name].dtype == "category" else 2
         check_levels(levels, name)
         return max(levels - 1, 1)
 
-    terms = [[use for factor in term.factors for use in columns_in(factor)] for term in formula]
-    check_covariate_columns(sum(math.prod(width(*use) for use in uses) for uses in terms if uses))
+    def columns(factor: Any) -> int:
+        return basis_width(factor) * math.prod(width(*use) for use in columns_in(factor))
+
+    check_covariate_columns(sum(math.prod(map(columns, term.factors)) for term in formula if term != "1"))
 
 
-def _materialize(text: str, spec: Any, frame: pd.DataFrame) -> Any:
+def _materialize(text: str, spec: Any, frame: pd.DataFrame, learn: bool) -> Any:
     def category(values: Any, *arguments: Any, **options: Any) -> Any:
         """C(), with the limit that a computed argument has not met yet."""
         check_levels(pd.Series(values).nunique(), text)
@@ -105,10 +109,15 @@ def _materialize(text: str, spec: Any, frame: pd.DataFrame) -> Any:
             values = values.astype(np.int64)  # so that a level is named 2, not 2.0
         return C(values, *arguments, **options)
 
+    class Materializer(PandasMaterializer):  # type: ignore[misc]
+        @PandasMaterializer.override
+        def _evaluate(self, expr: str, metadata: Any, spec: Any) -> tuple[Any, set[Any]]:
+            return value_of(expr, frame, spec.transform_state, learn, {"C": category}), set()
+
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("error", DataMismatchWarning)
-            return spec.get_model_matrix(frame, context={"C": category})
+            return Materializer(frame).get_model_matrix(spec)
     except DataMismatchWarning as mismatch:
         levels = re.sub(r".*\{(.*)\}.*", r"\1", " ".join(str(mismatch).split()))
         levels = re.sub(r"np\.\w+\((.*?)\)", r"\1", levels)
@@ -145,7 +154,7 @@ def _plain(value: Any) -> Any:
 
 
 def _revived(value: Any) -> Any:
-    """JSON turns the integer keys of poly()'s state into text."""
+    """JSON turns the integer keys of poly()'s state into text, and the matrix of cr()'s constraints into lists."""
     if isinstance(value, dict):
         return {int(key) if key.isdigit() else key: _revived(item) for key, item in value.items()}
-    return value
+    return np.array(value) if isinstance(value, list) and value and isinstance(value[0], list) else value

@@ -8,7 +8,8 @@ from cldrf.core import core, progress
 from cldrf.data import Sample
 from cldrf.data.checks import require_varying_dose
 from cldrf.data.magnitudes import check_magnitudes
-from cldrf.distributed.frame import naming_damage, open_partitioned, requested
+from cldrf.distributed.folder import naming_damage
+from cldrf.distributed.frame import open_partitioned, requested
 from cldrf.distributed.handle import LazyHandle
 from cldrf.distributed.scan import scan, schema_of
 from cldrf.distributed.source import Coder, Source
@@ -24,7 +25,7 @@ def analyse_partitions(
 ) -> tuple[Model, LazyHandle]:
     frame = open_partitioned(data)
     reader, formula = requested(frame, covariates, roles)
-    with progress() as show, naming_damage(data):
+    with progress() as show, naming_damage(data, reader.columns.values()):
         scanned = scan(frame, reader, trim, runner := Runner(show))
         schema = schema_of(scanned, formula)
         if schema.unit and schema.groups and not scanned.tally.ids.lies_within("unit", "groups"):

@@ -1,16 +1,13 @@
 """The user's Dask frame, and what cannot be asked of one. Nothing here reads a row."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from dask.dataframe.utils import make_meta
 
 from cldrf.data import Schema
@@ -22,11 +19,11 @@ from cldrf.data.names import find_column
 from cldrf.data.read import formula_in
 from cldrf.data.roles import gather, names_or_fields
 from cldrf.data.schema import Missing, option_of
-from cldrf.data.table import Table, is_path, reading
+from cldrf.data.table import Table, is_path
 from cldrf.data.terms import read_terms
+from cldrf.distributed.folder import open_folder
 from cldrf.distributed.reader import Reader
 from cldrf.errors import InputError
-from cldrf.output import protect
 
 _REFUSED = {
     "start": "its loop would read the data at every iteration",
@@ -39,26 +36,10 @@ _LEARNS = re.compile(r"\b(center|scale|standardize|poly|bs|cr|cc|C(?!\(\s*(\w+|`
 
 def open_partitioned(data: Any) -> Any:
     if is_path(data):
-        path = Path(data).expanduser().absolute()  # Workers have working folders of their own.
-        protect(path)
-        with reading(path, "Parquet"):
-            return dd.read_parquet(path)
+        return open_folder(Path(data).expanduser().absolute())  # Workers have working folders of their own.
     if not isinstance(data, dd.DataFrame):
         raise InputError(f"data must be a Dask DataFrame, not a Dask {type(data).__name__}.")
     return data
-
-
-@contextmanager
-def naming_damage(data: Any) -> Iterator[None]:
-    """Arrow does not say which of a folder's files it failed on, so they are opened in turn."""
-    try:
-        yield
-    except pa.ArrowInvalid as error:
-        for file in sorted(Path(data).expanduser().rglob("*.parquet")) if is_path(data) else ():
-            if file.is_file():
-                with reading(file, "Parquet"):
-                    pq.read_metadata(file)
-        raise InputError(f"A partition cannot be read ({' '.join(str(error).split())}). Export it again.") from error
 
 
 def column_names(frame: Any) -> Sequence[str]:

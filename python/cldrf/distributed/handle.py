@@ -13,6 +13,7 @@ from dask.dataframe.utils import make_meta
 
 from cldrf.core import Arrays, progress
 from cldrf.data import Rows, Sample
+from cldrf.distributed.folder import naming_damage
 from cldrf.distributed.frame import open_partitioned, reader_for
 from cldrf.distributed.scan import Scan, scan
 from cldrf.distributed.source import Coder, Source
@@ -38,10 +39,9 @@ class LazyHandle:
         """As `Handle.read`. Under the paper's method, each row goes to the cluster that fits it best."""
         frame, summary = open_partitioned(data), model.summary
         refuse_placing_anew(model)
-        with progress() as show:
-            scanned = scan(
-                frame, reader_for(frame, model.schema.roles, model.schema), model.settings.trim, Runner(show)
-            )
+        reader = reader_for(frame, model.schema.roles, model.schema)
+        with progress() as show, naming_damage(data, reader.columns.values()):
+            scanned = scan(frame, reader, model.settings.trim, Runner(show))
         seed = {"clusters": len(model.clusters), "model": summary.paper, "whole_units": bool(model.schema.unit)}
         nearest = ("seed", seed, summary.scaling)
         coder = Coder(scanned.reader, model.schema, (nearest,) if summary.paper else None)

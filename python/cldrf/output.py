@@ -40,6 +40,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     _refuse_input(target)
     temporary = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
+        if os.name == "nt" and target.exists():
+            # Windows replaces no file that is open or read-only. Finding out now keeps a set of results together.
+            target.rename(target).open("r+b").close()
         temporary.touch(exist_ok=False)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None

@@ -1,6 +1,7 @@
 #include "bindings/source.hpp"
 
 #include "base/lists.hpp"
+#include "bindings/call.hpp"
 #include "bindings/passes.hpp"
 #include "bindings/records.hpp"
 #include "bindings/table.hpp"
@@ -19,14 +20,14 @@ class RemoteSource final : public Source {
   Index count() const override { return count_; }
 
   Sums sum(const Pass& pass, const Scaling& scaling) override {
-    const py::gil_scoped_acquire held;
+    const Held held;
     return remote_.attr("sum")(*described(pass), scaling).cast<Sums>();
   }
 
   bool in_units() const override { return in_units_; }
 
   Table pick(const Indices& positions) override {
-    const py::gil_scoped_acquire held;
+    const Held held;
     const py::object picked = remote_.attr("pick")(positions, in_units_);
     const Table view = view_of(picked);
     return gather(view, up_to(view.rows));
@@ -43,7 +44,7 @@ class RemoteSource final : public Source {
 Table columns_like(py::handle rows) { return view_of(py::getattr(rows, "no_rows", rows)); }
 
 std::unique_ptr<Source> source_of(py::handle rows, Runtime& runtime) {
-  const py::gil_scoped_acquire held;
+  const Held held;
   auto local = std::make_unique<LocalSource>(columns_like(rows), runtime);
   if (py::hasattr(rows, "pick")) return std::make_unique<RemoteSource>(rows, local->in_units());
   return local;

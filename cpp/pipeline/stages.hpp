@@ -25,7 +25,7 @@ struct Registered {
   Registered(const std::string& name, Stage stage) { all()[name] = stage; }
 
   static std::map<std::string, Stage>& all() {
-    static std::map<std::string, Stage> stages;
+    static auto& stages = *new std::map<std::string, Stage>;  // A daemon thread may outlive static objects.
     return stages;
   }
 };

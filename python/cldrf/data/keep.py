@@ -13,6 +13,9 @@ from cldrf.errors import InputError
 
 type Trim = float | Sequence[float] | None
 
+_MANY_LOST, _FEWEST_WORTH_IMPUTING = 0.1, 20
+_IMPUTE = " Losing so many can bias a fit. To keep them, give cldrf.fit a list of imputed tables."
+
 
 @dataclass(frozen=True)
 class Screening:
@@ -37,7 +40,8 @@ class Screening:
                     f"No rows are left, as each has a missing value ({counts}). Leave out the emptiest column."
                 )
             lost = self.n_input - self.n_complete
-            warn(f"Set aside {lost:,} of {self.n_input:,} rows for a missing value ({counts}).")
+            many = lost >= _MANY_LOST * self.n_input and lost >= _FEWEST_WORTH_IMPUTING
+            warn(f"Set aside {lost:,} of {self.n_input:,} rows for a missing value ({counts}).{_IMPUTE * many}")
         if self.weights and (least := self.weights[0]) < 0:
             raise InputError(f"The weights {weights!r} include the negative value {least:g}. Make them 0 or more.")
         if self.weights and self.weights[1] == 0:

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pytest
 from crossing import DOSES, assert_alike, assert_identical, fit, heights, study
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -108,13 +109,14 @@ DOSE_MODELS = {"lognormal": np.abs, "sqrt": np.abs, "gamma": np.abs}
 DOSE_MODELS |= dict.fromkeys(["poisson", "negative_binomial"], lambda t: np.ceil(np.abs(t)))
 
 
-def check_finite_or_refused(data, options):
+def is_answered(data, options):
+    """False for a refusal. An answer must be finite throughout."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", cldrf.DataWarning)
         try:
             result = fit(data, **options)
         except cldrf.InputError:
-            return
+            return False
     doses = result.curves()["dose"]
     tables = [result.curves(), result.slopes(), result.contrast(doses.min(), doses.max()), result.coefficients()]
     for table in [*tables, result.selection]:
@@ -123,16 +125,36 @@ def check_finite_or_refused(data, options):
     assert used.sum() == len(data) - result.n_dropped and np.isfinite(result.gps[used]).all()
     np.testing.assert_allclose(result.membership[used].sum(axis=1), 1)
     assert not {"nan", "inf", "-inf"} & set(str(result).split())
+    return True
 
 
-@settings(seeded, max_examples=400)
-@given(hostile_tables(), any_options, any_clusters)
-def test_any_numeric_table_gives_finite_results_or_a_refusal(data, options, clusters):
-    check_finite_or_refused(data, options | clusters)
+def test_any_numeric_table_gives_finite_results_or_a_refusal_and_many_are_answered():
+    answered = []
+
+    @settings(seeded, max_examples=400)
+    @given(hostile_tables(), any_options, any_clusters)
+    def search(data, options, clusters):
+        answered.append(is_answered(data, options | clusters))
+
+    search()
+    assert np.mean(answered) > 0.3
 
 
-@settings(seeded, max_examples=150)
-@given(hostile_tables(), any_options, any_clusters, st.sampled_from(list(DOSE_MODELS)))
-def test_so_it_does_under_any_dose_model(data, options, clusters, dose_model):
-    in_range = data.assign(t=DOSE_MODELS[dose_model](data["t"]))
-    check_finite_or_refused(in_range, options | clusters | {"dose_model": dose_model})
+def test_so_it_is_under_each_dose_model():
+    answered = {name: [] for name in DOSE_MODELS}
+
+    @settings(seeded, max_examples=150)
+    @given(hostile_tables(), any_options, any_clusters, st.sampled_from(list(DOSE_MODELS)))
+    def search(data, options, clusters, dose_model):
+        in_range = data.assign(t=DOSE_MODELS[dose_model](data["t"]))
+        answered[dose_model].append(is_answered(in_range, options | clusters | {"dose_model": dose_model}))
+
+    search()
+    assert min(map(np.mean, answered.values())) > 0.1
+
+
+@pytest.mark.parametrize("shape", ["rounded", "censored", "many point masses", "long tail", "cauchy", "another row's"])
+@pytest.mark.parametrize("name", "yta")
+def test_an_awkward_column_that_leaves_a_question_gets_its_answer(name, shape):
+    data = study(300)
+    assert is_answered(data.assign(**{name: SHAPES[shape](data[name].to_numpy(), np.random.default_rng(0))}), {})

@@ -31,16 +31,17 @@ void bind_curve(py::module_& module) {
       "local_curve",
       [](Column outcome, Column dose, Columns covariates, Column weights, const Array& doses, Columns influence,
          Columns gradient, const std::optional<Array>& base, const std::optional<Eigen::ArrayXi>& units, int degree,
-         std::optional<double> fraction, int threads, const py::object& progress) {
+         std::optional<double> fraction, bool with_covariance, int threads, const py::object& progress) {
         return bindings::call(threads, progress, [&](Runtime& runtime) {
           return local_curve({dose, covariates, base.value_or(Array())}, outcome, weights, doses,
-                             {units.value_or(Eigen::ArrayXi()), influence, gradient}, {degree, fraction}, runtime);
+                             {units.value_or(Eigen::ArrayXi()), influence, gradient},
+                             {degree, fraction, with_covariance}, runtime);
         });
       },
       py::arg("outcome"), py::arg("dose"), py::arg("covariates"), py::arg("weights"), py::arg("doses"),
       py::arg("influence") = Matrix(), py::arg("gradient") = Matrix(), py::kw_only(), py::arg("base") = py::none(),
       py::arg("units") = py::none(), py::arg("degree") = CurveOptions().degree, py::arg("fraction") = py::none(),
-      py::arg("threads") = 1, py::arg("progress") = py::none());
+      py::arg("with_covariance") = true, py::arg("threads") = 1, py::arg("progress") = py::none());
 }
 
 }  // namespace

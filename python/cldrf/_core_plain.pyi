@@ -96,6 +96,7 @@ def local_curve(
     units: NDArray[np.int32] | None = None,
     degree: int = 2,
     fraction: float | None = None,
+    with_covariance: bool = True,
     threads: int = 1,
     progress: _Progress = None,
 ) -> independence.LocalCurve: ...

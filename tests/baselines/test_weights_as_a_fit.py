@@ -118,3 +118,24 @@ def test_what_needs_a_model_is_refused():
         assert "independence weights have neither" in refusal(ask)
     assert "independence weights have neither" in refusal(fit, data, groups=result)
     assert "curves, slopes, balance, not" in refusal(result.plot, "profiles")
+
+
+@pytest.mark.parametrize("doses", [[0, 1, 10, 100, 1000], [*range(14), 300, 1000]], ids=["five", "sixteen"])
+def test_across_a_gap_in_the_doses_the_curve_is_an_unsupported_straight_line(doses, tmp_path):
+    arm = np.arange(1600) % len(doses)
+    levels = np.minimum(np.arange(len(doses)) / (len(doses) - 2), 1) * 3
+    data = study(1600).assign(t=np.array(doses, float)[arm]).assign(y=lambda d: levels[arm] + d.a + 0.3 * d.b)
+    result = cldrf.independence_weights(data, outcome="y", dose="t", covariates="a")
+    result.save(tmp_path / "weights")
+    asked = [*doses[-2:], 650, 0, 1]
+    for each in (result, cldrf.load(tmp_path / "weights")):
+        curve = each.curves(asked)
+        np.testing.assert_allclose(curve.estimate, np.interp(asked, doses, levels), atol=0.15)
+        assert curve.supported.tolist() == [True, True, False, True, True]
+
+
+def test_saved_weights_give_their_estimates_between_the_table_s_doses_too(tmp_path):
+    result = cldrf.independence_weights(study(), outcome="y", dose="t", covariates="a")
+    result.save(tmp_path / "weights")
+    exact, loaded = (each.curves(np.linspace(-1, 2, 200)) for each in (result, cldrf.load(tmp_path / "weights")))
+    assert (abs(loaded.estimate - exact.estimate) / exact.se).max() < 0.005

@@ -152,3 +152,28 @@ def test_stata_value_labels_are_categories(table, tmp_path, read):
 def test_a_path_that_is_no_file_is_refused(tmp_path, refusal):
     assert "does not exist" in refusal(tmp_path / "absent.csv")
     assert "not a regular file" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("place", ["first", "last"])
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {9: '5" nail', 30: '"never closed'},
+        {30: '"opens', 50: 'closes 5"'},
+        {30: '"one', 31: '"another'},
+        {30: '"one', 40: '"ditto', 45: '"', 46: '"'},
+    ],
+)
+def test_quotes_that_would_swallow_lines_are_refused_by_the_line(notes, place, end, table, saved, refusal):
+    lines = plain(table).splitlines()
+    cells = ["note", *(notes.get(row, "ok") for row in range(1, 61))]
+    pairs = zip(lines, cells, strict=True) if place == "last" else zip(cells, lines, strict=True)
+    assert "stray quote at line 31," in refusal(saved("".join(",".join(pair) + end for pair in pairs)))
+
+
+@pytest.mark.parametrize(
+    "note", ["1.0 2.0, " * 300_000, "Doses:\n1, 2, 3\n\nthen, at last, none"], ids=["long", "lines"]
+)
+def test_a_long_note_or_one_of_several_lines_is_harmless(note, table, saved, read, assert_holds):
+    assert_holds(read(saved(plain(table.assign(note=np.where(table.index == 5, note, None))))), table)

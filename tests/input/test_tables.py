@@ -140,10 +140,59 @@ def test_importing_the_input_path_loads_no_table_library():
 @pytest.mark.parametrize("order", "CF")
 def test_a_tall_matrix_gives_its_columns(order, design):
     x = np.asarray(np.random.default_rng(0).normal(size=(30_001, 3)), order=order)
-    np.testing.assert_array_equal(design(read_sample(None, outcome=x[:, 0], dose=x[:, 1], covariates=x)), x)
+    np.testing.assert_array_equal(design(read_sample(None, outcome=x[:, 0], dose=x[::-1, 1], covariates=x)), x)
 
 
 @pytest.mark.parametrize("ids", [[7, 8, 7, 9], [0.0, 0.5, -0.0, 2.0], [0.0, 1.0, -0.0, 2.0], ["a", "b", " a", "c"]])
 def test_units_that_are_one_however_written_share_a_code(ids):
     sample = read_sample(None, outcome=[1, 2, 3, 4], dose=[1, 2, 4, 8], correlated_within=ids)
     assert sample.units.tolist() == [0, 1, 0, 2]
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "arrow", "arrays"])
+def test_no_edit_reaches_a_sample(library, table, read):
+    lent, before = table.y.to_numpy(copy=True), table.y.to_numpy(copy=True)
+    columns = {"y": lent, "t": table.t.to_numpy(copy=True)}
+    if library == "arrays":
+        sample = read(None, outcome=pd.Series(lent, copy=False), dose=columns["t"], covariates=())
+    else:
+        make = {"pandas": lambda each: pd.DataFrame(each, copy=False), "polars": pl.DataFrame, "arrow": pa.table}
+        sample = read(data := make[library](columns), covariates=())
+    lent[:30] = 0
+    if library == "pandas":
+        data["y"].array[30:] = 0
+    np.testing.assert_array_equal(sample.outcome, before)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [("Yes", "No"), ("treated", "untreated"), ("exposed", "not exposed"), ("case", "control"), ("T", "F"), (1, 0)],
+)
+@pytest.mark.parametrize("declared", [False, True])
+def test_a_plain_pair_says_which_arm_is_treated_whatever_its_order(declared, yes, no, table, read):
+    arms = np.where(table.t > 0, yes, no)
+    sample = read(table.assign(t=pd.Categorical(arms, [yes, no]) if declared else arms), labelled_dose=True)
+    np.testing.assert_array_equal(sample.dose, table.t > 0)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("drug", "placebo"), ("B", "A"), ("new", "old")])
+def test_other_labels_need_the_treated_one_named(yes, no, table, read, refusal):
+    data = table.assign(t=np.where(table.t > 0, yes, no))
+    assert "treated=" in refusal(data, labelled_dose=True)
+    assert "treated=" in refusal(data.astype({"t": "category"}), labelled_dose=True)
+    np.testing.assert_array_equal(read(data, labelled_dose=True, treated=yes).dose, table.t > 0)
+
+
+@pytest.mark.parametrize(("values", "treated"), [((1, 2), 1), ((1, 2), "1"), ((0, 1), 0.0), ((True, False), "1")])
+def test_either_of_two_numbers_may_be_named_as_treated(values, treated, table, read):
+    sample = read(table.assign(t=np.where(table.t > 0, *values)), labelled_dose=True, treated=treated)
+    np.testing.assert_array_equal(sample.dose, table.t > 0)
+
+
+def test_stata_s_0_and_1_say_which_arm_is_treated_unless_their_labels_disagree(table, tmp_path, read, refusal):
+    def written(labels):
+        table.assign(t=(table.t > 0).astype("int8")).to_stata(tmp_path / "a.dta", value_labels={"t": labels})
+        return tmp_path / "a.dta"
+
+    np.testing.assert_array_equal(read(written({0: "placebo", 1: "drug"}), labelled_dose=True).dose, table.t > 0)
+    assert "treated=" in refusal(written({0: "yes", 1: "no"}), labelled_dose=True)

@@ -58,6 +58,7 @@ LocalCurve local_curve(const Inputs& rows, const Eigen::Ref<const Array>& outcom
   if (dependence.units.size() > 0) sorted.units = dependence.units(sorted.order);
   if (doses.size() == 0) return {};
   const Span span = options.fraction ? Span{*options.fraction} : chosen_span(sorted, options.degree, runtime);
+  if (!options.with_covariance) sorted.covariates.resize(sorted.dose.size(), 0), sorted.units.resize(0);
   std::vector<LocalFit> fits(doses.size());
   const Index count = doses.size();
   Vector plain(2 * count);      // the levels, then the slopes
@@ -72,6 +73,7 @@ LocalCurve local_curve(const Inputs& rows, const Eigen::Ref<const Array>& outcom
           options.fraction ? 0 : sure_bias(fit.smoothing[j], span.inflation * fit.smoothing_variance[j]);
     }
   });
+  if (!options.with_covariance) return {plain.head(count), plain.tail(count), {}};
   return {plain.head(count), plain.tail(count),
           joint_covariance(fits, sorted, dependence, runtime) + product(biases, biases.transpose())};
 }

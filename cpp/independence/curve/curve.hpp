@@ -11,6 +11,7 @@ struct CurveOptions {
   int degree = 2;
   // The share of the rows in each window. If it is left to the data, the covariance also holds the bias of smoothing.
   std::optional<double> fraction;
+  bool with_covariance = true;
 };
 
 struct LocalCurve {

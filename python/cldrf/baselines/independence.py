@@ -10,6 +10,7 @@ from cldrf import options
 from cldrf.baselines.strata import are_independent, of_clusters, of_groups
 from cldrf.baselines.weighted import IndependenceWeights
 from cldrf.core import Arrays
+from cldrf.data.checks import few_doses
 from cldrf.data.ids import refuse_second_way
 from cldrf.earlier import read_grouped
 from cldrf.errors import InputError
@@ -84,6 +85,8 @@ def independence_weights(
         trim=options.trim_of(trim),
         file=options.file_of(data, encoding, sheet),
     )
+    if span is None:
+        settings = options.with_doses(settings, few_doses(sample.dose))
     penalty, span = float(penalty), None if span is None else float(span)
     curves = LocalCurves(
         sample.schema,

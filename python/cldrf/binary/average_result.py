@@ -56,10 +56,10 @@ class AverageEffect(OneEffect):
 
     @classmethod
     def of(cls, study: Study, schema: Schema, recipe: Recipe, found: Estimated, level: float) -> AverageEffect:
-        estimate, se, n = found.estimate, found.se, int(np.count_nonzero(found.used))
+        estimate, se, n = found.estimate, max(found.se, study.rounding), int(np.count_nonzero(found.used))
         freedom = min(found.freedom, default=None)
         reach = intervals.critical_value(level, freedom) * se
-        p_value = intervals.p_value(estimate / max(se, 1e-300), freedom)
+        p_value = intervals.p_value(estimate / se, freedom)
         return cls(
             estimate=estimate,
             se=se,

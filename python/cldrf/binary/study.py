@@ -42,6 +42,11 @@ class Study:
     def n_dropped(self) -> int:
         return 0 if self.kept is None else len(self.kept) - self.arrays.rows
 
+    @property
+    def rounding(self) -> float:
+        """The least error of an effect. Where covariates copy the outcome, the residuals are smaller still."""
+        return float(1e-10 * np.ptp(self.outcome) / self.arrays.rows**0.5)
+
     def matrix(self, columns: range) -> Floats:
         chosen = [self.arrays.covariates[j] for j in columns]
         values = [c.values if c.level is None else c.values == c.level for c in chosen]

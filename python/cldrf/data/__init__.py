@@ -4,7 +4,7 @@ Importing it costs only numpy. Table and file libraries are imported on use.
 """
 
 from cldrf.data.checks import has_two_values
-from cldrf.data.read import read_label_column, read_sample, reread_sample
+from cldrf.data.read import read_label_column, read_own_rows, read_sample, reread_sample
 from cldrf.data.sample import Column, Rows, Sample
 from cldrf.data.schema import Schema, Variable
 
@@ -16,6 +16,7 @@ __all__ = [
     "Variable",
     "has_two_values",
     "read_label_column",
+    "read_own_rows",
     "read_sample",
     "reread_sample",
 ]

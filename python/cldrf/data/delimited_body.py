@@ -145,7 +145,7 @@ def _may_span_lines(path: Path, lines_read: int) -> bool:
     feeds = returns = 0
     for block in blocks():
         letters = np.frombuffer(block, np.uint8)
-        feeds, returns = feeds + np.count_nonzero(letters == 10), returns + np.count_nonzero(letters == 13)
+        feeds, returns = feeds + int(np.count_nonzero(letters == 10)), returns + int(np.count_nonzero(letters == 13))
     return bool(returns not in (0, feeds) or feeds + (not block.endswith(b"\n")) != lines_read)
 
 

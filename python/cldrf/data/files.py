@@ -1,7 +1,6 @@
 """Each kind of file, by its own reader."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -78,14 +77,16 @@ def _open_statistical(path: Path, program: str, kind: str, encoding: str | None)
     """The values that the file declares missing are missing."""
     import pyreadstat
 
-    reader = partial(getattr(pyreadstat, f"read_{kind}"), path, **({"encoding": encoding} if encoding else {}))
-    with reading(path, program):
-        _, about = reader(metadataonly=True, output_format="dict")
+    def reader(**options: Any) -> Any:
+        with reading(path, program), path.open("rb") as file:  # On Windows it cannot open every name itself.
+            options |= {"encoding": encoding} if encoding else {}
+            return getattr(pyreadstat, f"read_{kind}")(file, output_format="dict", **options)
+
+    _, about = reader(metadataonly=True)
 
     def read(columns: Sequence[int], _: Collection[int]) -> list[Cells]:
         names = [about.column_names[column] for column in columns]
-        with reading(path, program):
-            table, _about = reader(usecols=names, output_format="dict")
+        table = reader(usecols=names)[0]
         return [cells_of(table[name], name) for name in names]
 
     return Table(about.column_names, read, numbered_row, value_labels=about.variable_value_labels)

@@ -110,7 +110,7 @@ def _materialize(text: str, spec: Any, frame: pd.DataFrame, learn: bool) -> Any:
         return C(values, *arguments, **options)
 
     class Materializer(PandasMaterializer):  # type: ignore[misc]
-        @PandasMaterializer.override
+        @PandasMaterializer.override  # type: ignore[untyped-decorator]
         def _evaluate(self, expr: str, metadata: Any, spec: Any) -> tuple[Any, set[Any]]:
             return value_of(expr, frame, spec.transform_state, learn, {"C": category}), set()
 

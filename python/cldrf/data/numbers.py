@@ -13,7 +13,7 @@ from cldrf.data.missing import is_code
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
 
-_CACHED = 2**15  # rows
+CACHED = 2**15  # rows that stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Numbers:
     most: float = math.inf
     is_covered: bool = False  # by missing=
     sources: Sequence[Numbers] = ()  # of an expression
+
+    @property
+    def size(self) -> float:
+        """Of the largest value."""
+        return max(-self.least, self.most)
 
     def take(self, kept: Mask | None) -> Floats:
         return self.values if kept is None else self.values[kept]
@@ -49,7 +54,7 @@ def read_numbers(field: Field, cure: str = "Correct it, or leave the cell empty.
 
 def _ends(values: Floats) -> tuple[float, float]:
     """In one reading from memory, which also shows any NaN or infinite value."""
-    blocks = (values[start : start + _CACHED] for start in range(0, len(values), _CACHED))
+    blocks = (values[start : start + CACHED] for start in range(0, len(values), CACHED))
     ends = np.array([(math.inf, -math.inf), *((block.min(), block.max()) for block in blocks)])
     return float(ends[:, 0].min()), float(ends[:, 1].max())
 

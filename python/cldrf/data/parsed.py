@@ -133,7 +133,7 @@ def learn_schema(parsed: Parsed, names: Mapping[str, str], formula: str | None) 
 
 
 def code_rows(parsed: Parsed, schema: Schema) -> Rows:
-    bound = math.inf if schema.formula else max((max(-each.least, each.most) for each in parsed.numbers), default=0)
+    bound = math.inf if schema.formula else max((each.size for each in parsed.numbers), default=0)
     check_magnitudes(rows := coded(parsed, schema), bound)
     return rows
 

@@ -9,9 +9,11 @@ import numpy as np
 
 from cldrf.data.checks import refuse_totals_row, require_varying_dose
 from cldrf.data.covariates import check_text_category, holds_labels
+from cldrf.data.determined import refuse_determined_dose
 from cldrf.data.events import holds_events, treated_last
 from cldrf.data.expressions import is_there
 from cldrf.data.field import Field, is_named, is_text
+from cldrf.data.fingerprint import Fingerprint
 from cldrf.data.ids import id_roles
 from cldrf.data.keep import Trim
 from cldrf.data.labels import Labels, read_labels
@@ -84,12 +86,13 @@ def read_sample(
     parsed = select_rows(parsed, trim)
     _refuse_misreadings(parsed, fields, categories)
     schema = learn_schema(parsed, {role: field.name for role, field in roles.items()}, formula if fields else None)
-    schema = replace(schema, missing=missing)
+    schema = replace(schema, missing=missing, fingerprint=Fingerprint.of(parsed).sums)
     if schema.dose_levels:
         schema = replace(schema, dose_levels=treated_last(roles["dose"], schema.dose_levels, treated))
     array_roles = tuple(role for role in roles if not isinstance(given[role], str))
     sample = Sample(**vars(code_rows(parsed, replace(schema, array_roles=array_roles))))
     require_varying_dose(sample)
+    refuse_determined_dose(sample)
     return sample
 
 
@@ -97,6 +100,21 @@ def reread_sample(
     data: Any, schema: Schema, *, trim: Trim = None, encoding: str | None = None, sheet: str | int | None = None
 ) -> Rows:
     """Code new rows as `schema` says. Only the covariates must be there; a bare array holds just them, in order."""
+    return code_rows(_parsed_again(data, schema, trim, encoding, sheet), schema)
+
+
+def read_own_rows(
+    data: Any, schema: Schema, n_rows: int, trim: Trim, encoding: str | None = None, sheet: str | int | None = None
+) -> Rows:
+    """The rows that a fit of `n_rows` was made from. Any others are refused."""
+    parsed = _parsed_again(data, schema, trim, encoding, sheet)
+    if absent := [repr(name) for role, name in schema.roles.items() if not (is_id(role) or getattr(parsed, role))]:
+        raise InputError(f"data lacks {', '.join(absent)}, which the fit used.")
+    Fingerprint.of(parsed).require_own(schema, n_rows)
+    return code_rows(parsed, schema)
+
+
+def _parsed_again(data: Any, schema: Schema, trim: Trim, encoding: str | None, sheet: str | int | None) -> Parsed:
     names = schema.roles
     asked: Sequence[str | Field] = [variable.name for variable in schema.variables]
     if isinstance(data, np.ndarray | list):
@@ -111,7 +129,7 @@ def reread_sample(
     roles, fields = gather(table, present, asked, _text_columns(schema), schema.missing)
     as_labels = [variable.levels is not None for variable in schema.variables]
     labelled = [role for role, labels in (("outcome", schema.event), ("dose", schema.dose_levels)) if labels]
-    return code_rows(select_rows(parse(roles, fields, as_labels, labelled), trim), schema)
+    return select_rows(parse(roles, fields, as_labels, labelled), trim)
 
 
 def read_label_column(data: Any, role: str, labels: Any, encoding: str | None, sheet: str | int | None) -> Labels:

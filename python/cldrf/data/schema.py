@@ -1,6 +1,6 @@
 """How a table was coded, so that new rows can be coded alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 type Level = str | int | float | bool
@@ -40,7 +40,7 @@ class Variable:
 
 @dataclass(frozen=True)
 class Schema:
-    """Names and levels only: it holds no row of the user's data."""
+    """Names, levels and sums: it holds no row of the user's data."""
 
     outcome: str
     dose: str
@@ -61,6 +61,7 @@ class Schema:
     missing: Missing = None
     formula: str | None = None
     formula_state: dict[str, Any] | None = None  # what its terms learnt from the data: means, knots, levels
+    fingerprint: dict[str, float] | None = field(default=None, compare=False)  # a few sums over the fit's own rows
 
     @property
     def event(self) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import dask.dataframe as dd
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -35,7 +36,9 @@ def open_folder(path: Path) -> Any:
             index=False if len(indexes) > 1 else None,
             dataset={"partitioning": {"flavor": "hive", "schema": pa.schema(types)}} if keys else {},
         )
-        if frame.index.name in indexes:
+        if len(indexes) > 1:  # Dask fails to read only some of them, so this has it read all.
+            frame = frame.map_partitions(pd.DataFrame.copy)
+        elif frame.index.name in indexes:
             frame = frame.assign(**{frame.index.name: frame.index})
         return frame.astype({name: "category" for name in keys if kinds.get(name) == "categorical"})
 

@@ -42,6 +42,7 @@ class LazyHandle:
         reader = reader_for(frame, model.schema.roles, model.schema)
         with progress() as show, naming_damage(data, reader.columns.values()):
             scanned = scan(frame, reader, model.settings.trim, Runner(show))
+        scanned.tally.fingerprint.require_own(model.schema, model.n_rows)
         seed = {"clusters": len(model.clusters), "model": summary.paper, "whole_units": bool(model.schema.unit)}
         nearest = ("seed", seed, summary.scaling)
         coder = Coder(scanned.reader, model.schema, (nearest,) if summary.paper else None)

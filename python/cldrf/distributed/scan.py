@@ -79,7 +79,7 @@ def schema_of(scanned: Scan, formula: str | None) -> Schema:
     groups = _labels(reader.roles["groups"], tally) if "groups" in reader.roles else None
     outcome = _labels(reader.roles["outcome"], tally) if reader.roles["outcome"] in tally.is_text else None
     schema = learn_schema(Parsed(outcome, None, None, groups, {}, covariates, 0), reader.roles, formula)
-    schema = replace(schema, missing=reader.missing)
+    schema = replace(schema, missing=reader.missing, fingerprint=tally.fingerprint.sums)
     if formula is None:
         return schema
     values = [column.values if isinstance(column, Numbers) else column.codes.astype(float) for column in covariates]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cldrf.core import Arrays, core
 from cldrf.data import Rows, Sample, Schema
+from cldrf.data.determined import refuse_determined_dose
 from cldrf.data.sample import Floats
 from cldrf.distributed.ids import Singletons
 from cldrf.distributed.picked import Picked, picked_from
@@ -83,6 +84,7 @@ class Source:
         self.subsample = self.subsample or rows
         if self._inspect:
             self._inspect(picked.standing_for_all(rows, self.rows))
+            refuse_determined_dose(rows)
         return self._coder.arrays(rows)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from cldrf.data.checks import FEW_DOSES, distinct, few_doses
 from cldrf.data.extremes import Extremes
 from cldrf.data.field import is_text
+from cldrf.data.fingerprint import Fingerprint
 from cldrf.data.keep import Screening
 from cldrf.data.labels import Labels
 from cldrf.data.numbers import Numbers
@@ -36,6 +37,7 @@ class Tally:
     ids: IdTally = field(default_factory=IdTally)
     singletons: int = 0
     extremes: dict[str, Extremes] = field(default_factory=dict)
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
@@ -57,6 +59,7 @@ class Tally:
                 name: self.extremes.get(name, Extremes()) + other.extremes.get(name, Extremes())
                 for name in self.extremes | other.extremes
             },
+            self.fingerprint + other.fingerprint,
         )
 
 
@@ -68,7 +71,7 @@ def tally_of(reader: Reader, part: Any) -> Tally:
     tally = Tally(
         [len(part)], [parsed.n_rows], [False], screening, ids=IdTally.of(parsed), singletons=parsed.n_singletons
     )
-    tally.extremes = extremes_of(parsed, reader.categories)
+    tally.extremes, tally.fingerprint = extremes_of(parsed, reader.categories), Fingerprint.of(parsed)
     if isinstance(parsed.outcome, Numbers):
         tally.outcomes = frozenset(distinct(parsed.outcome.take(parsed.kept)))
     if isinstance(parsed.dose, Numbers):

@@ -73,6 +73,7 @@ DATA = record(
     missing_codes=Part(nullable(plain(list, dict)), "missing", absent=None),
     formula=nullable(TEXT),
     formula_state=nullable(plain(dict)),
+    fingerprint=Part(nullable(plain(dict)), absent=None),
 )
 
 # What the user asked for.
@@ -365,7 +366,10 @@ LOCAL_CLUSTER = record(
     dose_percentiles=VECTOR,
     curve=Part(
         record(
-            Tabulated, doses=VECTOR, values=record(LocalCurve, estimates=VECTOR, slopes=VECTOR, covariance=SYMMETRIC)
+            Tabulated,
+            doses=VECTOR,
+            values=record(LocalCurve, estimates=VECTOR, slopes=VECTOR, covariance=SYMMETRIC),
+            **dict.fromkeys(["gap_starts", "gap_ends", "ripples"], Part(VECTOR, absent=np.empty(0))),
         ),
         "source",
     ),

@@ -1,11 +1,14 @@
 """Local regressions under independence weights, as `Curves`: from the rows, or once saved from a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from cldrf.core import core
+from cldrf.data.checks import FEW_DOSES
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
@@ -13,23 +16,51 @@ from cldrf.records import Standardisation
 from cldrf.records.independence import LocalCurve
 from cldrf.result.curves import Curves, Linear
 from cldrf.result.intervals import root_of
+from cldrf.weighting.gaps import bridged
 from cldrf.weighting.stratum import Stratum
 
 _MOST_DOSES = 500  # each is a regression of its own, and all have one covariance matrix
 _FARTHEST_DOSE = 100  # ranges of the data's doses; from further off they all look like one
 _TABULATED_PERCENTS = (1, *range(5, 100, 5), 99)
 _ONE_DOSE = 1e-9  # ranges; doses that are closer differ by rounding
+_FINE_DOSES, _FINE_WORK = 2000, 10**7  # at most: doses, and doses times rows
 
 
 @dataclass(frozen=True, eq=False)
 class Tabulated:
     doses: Floats
     values: LocalCurve
+    gap_starts: Floats = field(default_factory=partial(np.empty, 0))
+    gap_ends: Floats = field(default_factory=partial(np.empty, 0))
+    # What the spline misses, at evenly spaced doses: a window of the nearest rows puts small kinks in the curve.
+    ripples: Floats = field(default_factory=partial(np.empty, 0))
+
+    @classmethod
+    def of(cls, stratum: Stratum, doses: Floats) -> Tabulated:
+        """Ripples fade as rows are added. They keep three digits, too few to give away a row."""
+        table = cls(doses, stratum.smooth(doses), *stratum.gaps)
+        count = min(_FINE_DOSES, _FINE_WORK // len(stratum.dose))
+        if count < 2 * len(doses) or len(stratum.values) <= FEW_DOSES:
+            return table
+        fine = np.linspace(doses[0], doses[-1], count)
+        splined = core.interpolation(doses, fine) @ table.values.estimates
+        missed = stratum.smooth(fine, with_covariance=False).estimates - splined
+        return replace(table, ripples=np.array([float(f"{each:.3g}") for each in missed]))
 
     def curve(self, doses: Floats) -> LocalCurve:
+        return bridged(self._smooth, doses, *self.gaps)
+
+    @property
+    def gaps(self) -> tuple[Floats, Floats]:
+        return self.gap_starts, self.gap_ends
+
+    def _smooth(self, doses: Floats) -> LocalCurve:
         weights, values = core.interpolation(self.doses, doses), self.values
-        both = np.kron(np.eye(2), weights)
-        return LocalCurve(weights @ values.estimates, weights @ values.slopes, both @ values.covariance @ both.T)
+        both, estimates = np.kron(np.eye(2), weights), weights @ values.estimates
+        if self.ripples.size:
+            fine = np.linspace(self.doses[0], self.doses[-1], len(self.ripples))
+            estimates += np.interp(doses, fine, self.ripples) * ~np.isin(doses, self.doses)
+        return LocalCurve(estimates, weights @ values.slopes, both @ values.covariance @ both.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +125,10 @@ class LocalCurves(Curves):
     def percentile(self, cluster: int, percent: int) -> float:
         return float(self.clusters[cluster].dose_percentiles[percent - 1])
 
+    def supported(self, cluster: int, doses: Floats) -> Any:
+        starts, ends = (each[:, None] for each in self.clusters[cluster].source.gaps)
+        return self.in_range(cluster, doses) & ~((starts < doses) & (doses < ends)).any(axis=0)
+
     def curve(self, cluster: int, doses: Floats) -> Linear:
         return self._linear(cluster, doses, slopes=False)
 
@@ -117,11 +152,11 @@ class LocalCurves(Curves):
         if isinstance(source := self.clusters[cluster].source, Tabulated):
             return source
         grid, own = self.grid(), [self.percentile(cluster, percent) for percent in _TABULATED_PERCENTS]
-        doses = np.sort(np.r_[grid, (grid[1:] + grid[:-1]) / 2, own])
+        doses = np.sort(np.r_[grid, (grid[1:] + grid[:-1]) / 2, own, *source.gaps])
         doses = doses[np.diff(doses, prepend=-np.inf) > _ONE_DOSE * self.dose.scale]
         if len(doses) == 1:  # Nearly all rows have this dose.
             doses = np.append(doses, doses + _ONE_DOSE * self.dose.scale)
-        return Tabulated(doses, source.curve(doses))
+        return Tabulated.of(source, doses)
 
     def _linear(self, cluster: int, doses: Floats, slopes: bool) -> Linear:
         found = self.clusters[cluster].source.curve(doses)

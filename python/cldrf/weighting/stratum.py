@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 
 from cldrf.core import Arrays, core, progress
+from cldrf.data.checks import FEW_DOSES
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
 from cldrf.records import Summary
 from cldrf.records.independence import LocalCurve, Weights
+from cldrf.weighting.gaps import bridged
 
 _LEAST_ROWS = 10
 _LEAST_DOSES = 3  # for a local quadratic
+_ROWS_FOR_A_LEVEL = 30
+_NARROWEST = 1e-12  # of windows: it holds just the doses that the polynomial needs
+_WIDE_GAP = 0.1  # of the range of the doses, without the outer hundredths
 
 
 @dataclass(frozen=True)
@@ -66,8 +71,25 @@ class Stratum:
             )
         return replace(self, found=found, span=span)
 
+    @cached_property
+    def values(self) -> Floats:
+        """The distinct doses, in order."""
+        return np.unique(self.dose[self.base > 0])
+
+    @cached_property
+    def gaps(self) -> tuple[Floats, Floats]:
+        """Where the wide ones start and end. A window of a fixed span is the R package's, which knows of none."""
+        values, (low, high) = self.values, np.quantile(self.dose[self.base > 0], [0.01, 0.99], method="inverted_cdf")
+        wide = (np.diff(values) > _WIDE_GAP * (high - low)) & (low <= values[:-1]) & (values[1:] <= high)
+        wide = (wide | (len(values) <= FEW_DOSES)) & (self.span is None)
+        return values[:-1][wide], values[1:][wide]
+
     def curve(self, doses: Floats) -> LocalCurve:
         """Estimates, slopes and their joint covariance."""
+        return bridged(self.smooth, doses, *self.gaps)
+
+    def smooth(self, doses: Floats, with_covariance: bool = True) -> LocalCurve:
+        """The local regressions."""
         rows = (self.outcome, self.dose, self._covariates(), self.solution.weights)
         error = core.membership_error(*self.mixture, self.arrays) if self.mixture else ()
         with progress() as show:
@@ -77,10 +99,18 @@ class Stratum:
                 *error,
                 base=self.base,
                 units=self.units,
-                fraction=self.span,
+                fraction=self.span or (_NARROWEST if self._has_own_levels else None),
+                with_covariance=with_covariance,
                 threads=self.threads,
                 progress=show,
             )
+
+    @property
+    def _has_own_levels(self) -> bool:
+        """Few doses, each with many rows and no units that explain it, need no smoothing."""
+        if len(self.values) > FEW_DOSES or self.units is not None:
+            return False
+        return bool(np.unique(self.dose[self.base > 0], return_counts=True)[1].min() >= _ROWS_FOR_A_LEVEL)
 
     def _covariates(self) -> Floats:
         """Standardised. One that is constant here has nothing to balance, and is left out."""
@@ -105,7 +135,7 @@ class Stratum:
                 f"Too few rows in {self.name}: it has {self.effective:.0f} and needs {_LEAST_ROWS}. "
                 "Give more rows, or merge small groups."
             )
-        if len(np.unique(self.dose[self.base > 0])) < _LEAST_DOSES:
+        if len(self.values) < _LEAST_DOSES:
             raise InputError(f"The dose has under {_LEAST_DOSES} values in {self.name}, too few for a curve.")
         if self.units is not None and np.ptp(self.units[self.base > 0]) == 0:
             raise InputError(f"There is only one unit in {self.name}, and an interval needs several units.")

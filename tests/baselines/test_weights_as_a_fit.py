@@ -117,7 +117,7 @@ def test_what_needs_a_model_is_refused():
     for ask in (result.coefficients, result.bootstrap, result.overlap, lambda: result.predict(data)):
         assert "independence weights have neither" in refusal(ask)
     assert "independence weights have neither" in refusal(fit, data, groups=result)
-    assert "curves, slopes, balance, not" in refusal(result.plot, "profiles")
+    assert "curves, slopes, contrast, average_slope, balance, not" in refusal(result.plot, "profiles")
 
 
 @pytest.mark.parametrize("doses", [[0, 1, 10, 100, 1000], [*range(14), 300, 1000]], ids=["five", "sixteen"])

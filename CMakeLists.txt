@@ -7,7 +7,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 if(MSVC)
-  message(FATAL_ERROR "cldrf uses vector types that Visual C++ lacks. On Windows, install it inside WSL.")
+  message(FATAL_ERROR "cldrf uses vector types that Visual C++ lacks. Put MinGW-w64's g++ on PATH, as Rtools and "
+                      "MSYS2's UCRT64 have it, and set the environment variable CXX to g++.")
 endif()
 
 set(oldest_GNU 11)
@@ -87,11 +88,24 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND options --param=ggc-min-heapsize=1100000 --param=ggc-min-expand=20)
   # These analyses run on each of Eigen's many small functions, and make the kernels no faster.
   list(APPEND options -fno-tree-pta -fno-tree-vrp -fno-ipa-modref -fno-ipa-icf -fno-ipa-sra -fno-partial-inlining)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    # Scheduling before registers are assigned hoists a tile's loads, and so spills its sums.
+    list(APPEND options -fno-schedule-insns -Wno-psabi)
+  elseif(WIN32)
+    # Windows aligns the stack to 16 bytes, and gcc spills wider registers there as if it were aligned for them.
+    list(APPEND options -Wa,-muse-unaligned-vector-move)
+  endif()
   # gcc 12 warns falsely inside its own AVX-512 headers.
   set(false_warnings -Wno-maybe-uninitialized -Wno-uninitialized -Wno-array-bounds)
 else()
   # & between truth values is meant: it does not branch.
   set(false_warnings -Wno-bitwise-instead-of-logical)
+endif()
+
+if(MINGW)
+  # A unit has more sections than a plain object file holds. Python does not look on PATH for the compiler's libraries.
+  add_compile_options(-Wa,-mbig-obj)
+  add_link_options(-static -s)
 endif()
 
 # One module a level: linked together, their inline functions would merge and crash older processors.

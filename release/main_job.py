@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
@@ -22,5 +23,5 @@ assert "casual_share" in Path("report.html").read_text(encoding="utf-8")
 fit.save("fit.cldrf")
 assert cldrf.load("fit.cldrf").curves().equals(curves)
 
-subprocess.run([Path(sys.executable).with_name("cldrf"), "demo"], check=True)
+subprocess.run([Path(sysconfig.get_path("scripts"), "cldrf"), "demo"], check=True)
 assert np.allclose(cldrf.load("cldrf-demo/fit.cldrf").curves()["estimate"], curves["estimate"])

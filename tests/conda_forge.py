@@ -1,4 +1,7 @@
-"""Installs programs that the tests need into a private folder: python conda_forge.py PREFIX PACKAGE..."""
+"""Installs programs that the tests need into a private folder: python conda_forge.py PREFIX PACKAGE...
+
+CONDA_SUBDIR names another platform than this one, such as win-64.
+"""
 
 import asyncio
 import os
@@ -14,10 +17,12 @@ def provide(prefix, packages):
 
 
 async def _install(prefix, packages):
-    from rattler import VirtualPackage, install, solve
+    from rattler import Platform, VirtualPackage, install, solve
 
-    records = await solve(["conda-forge"], packages, virtual_packages=VirtualPackage.detect())
-    await install(records, target_prefix=prefix, show_progress=sys.stderr.isatty())
+    platform = Platform(os.environ.get("CONDA_SUBDIR", str(Platform.current())))
+    system = VirtualPackage.detect()
+    records = await solve(["conda-forge"], packages, platforms=[platform, "noarch"], virtual_packages=system)
+    await install(records, target_prefix=prefix, platform=platform, show_progress=sys.stderr.isatty())
     (prefix / ".built").touch()
 
 

@@ -10,7 +10,8 @@ R_PACKAGES := "r-base 4.5.*" qpdf r-broom r-flexmix r-generics r-ggplot2 r-haven
 	r-mgcv r-mice r-modelsummary r-osqp r-reticulate r-survey r-testthat r-tibble r-withr
 export CLDRF_R_ENV := $(abspath $(R_ENV))
 
-.PHONY: demo test dist release-check sanitize sanitize-address sanitize-thread old-cpu lint format benchmark quick clean
+.PHONY: demo test dist release-check sanitize sanitize-address sanitize-thread sanitize-quick \
+	old-cpu arm windows lint format benchmark quick clean
 
 demo: $(VENV)/.installed
 	$(BIN)/cldrf demo
@@ -27,17 +28,20 @@ BUILD ?= SKBUILD_CMAKE_BUILD_TYPE=None CXXFLAGS="$(CXXFLAGS) -O1 -DNDEBUG"
 release-check: $(VENV)/.tested $(VENV)/.packaged $(R_ENV)/.built
 	$(BUILD) $(BIN)/pytest release/test_release.py -v -k "$(ONLY)"
 
+# With -j2, the two run side by side.
 sanitize: sanitize-address sanitize-thread
 
-sanitize-address: RUNTIME = libasan.so
-# Simulations of coverage only repeat the same paths, and are slow.
-sanitize-address: SELECT = --ignore tests/statistics -k "not cover"
+sanitize-address sanitize-quick: RUNTIME = libasan.so
+# Simulations of coverage only repeat the same paths. The other folders work in child processes, or on finished fits.
+sanitize-address: SELECT = -k "not cover" $(addprefix --ignore tests/,statistics cli report r_package test_manual.py)
+sanitize-quick: SELECT = $(addprefix tests/,kernels sanitized fit/test_awkward_tables.py binary/test_binary_interface.py \
+	independence/test_curve.py)
 sanitize-thread: RUNTIME = libtsan.so
 # Neither a fork nor polars can run under this sanitizer, so it collects only the files that test threads.
 sanitize-thread: SELECT = -k "thread and not fork" $(shell grep -rl "def test.*thread" tests --include "*.py")
 
 # A sanitizer must be loaded first, and must find the C++ runtime there to follow exceptions.
-sanitize-address sanitize-thread: sanitize-%: $(VENV)/.tested $(R_ENV)/.built build/%/.sanitized
+sanitize-address sanitize-thread sanitize-quick: sanitize-%: $(VENV)/.tested $(R_ENV)/.built build/%/.sanitized
 	tar -C python --exclude '*.so' -cf - cldrf | tar -C build/$* -xf -
 	export PYTHONPATH=$(abspath tests/sanitized):$(abspath build/$*)$${PYTHONPATH:+:$$PYTHONPATH} ASAN_OPTIONS=detect_leaks=0 \
 		TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" \
@@ -50,11 +54,16 @@ old-cpu: $(VENV)/.tested
 	$(BIN)/pytest release/test_processors.py
 	env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem $(BIN)/python -m pytest tests/kernels tests/fit/test_summary.py
 
-lint: $(VENV)/.linted
+# A wheel for another platform, built with a cross-compiler and tested under qemu or Wine. See docs/platforms.md.
+arm windows: $(VENV)/.tested $(VENV)/.packaged
+	PATH="$(BIN):$$PATH" release/$@.sh
+
+lint: $(VENV)/.linted $(VENV)/actionlint/.built
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	find cpp -type f | xargs $(BIN)/clang-format --dry-run --Werror
 	$(BIN)/mypy
+	$(VENV)/actionlint/bin/actionlint
 
 format:
 	$(BIN)/ruff check --fix-only --quiet .
@@ -126,9 +135,15 @@ $(VENV)/.packaged: pyproject.toml | $(BIN)/pip
 $(R_ENV)/.built: Makefile | $(VENV)/.tested
 	$(BIN)/python tests/conda_forge.py $(CLDRF_R_ENV) $(R_PACKAGES)
 
+$(VENV)/actionlint/.built: | $(VENV)/.tested
+	$(BIN)/python tests/conda_forge.py $(abspath $(@D)) actionlint
+
 # The package compiled with a sanitizer, in a folder of its own. Assertions stay on, so Eigen checks every index.
 SANITIZERS_address := address,undefined,float-cast-overflow
 SANITIZERS_thread := thread
+# These checks of every pointer and temporary take more than half of the code generator's time.
+SANITIZERS_quick := $(SANITIZERS_address) -fno-sanitize=null,vptr,pointer-overflow,object-size,alignment \
+	-fno-sanitize-address-use-after-scope
 build/%/.sanitized: pyproject.toml $(CORE) | $(BIN)/pip
 	CXXFLAGS="-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=$(SANITIZERS_$*) -fno-sanitize-recover=all" \
 		$(BIN)/pip install --quiet --no-deps --upgrade --target $(@D) . \

@@ -14,34 +14,10 @@ import cldrf
 PACKAGE = Path(cldrf.__file__).parent
 # As in docs/architecture.md. A part may import itself and those before it.
 LAYERS = [
-    "processors",
-    *(
-        "errors",
-        "caller",
-        "limits",
-        "terms",
-        "output",
-        "examples",
-        "simulation",
-        "data",
-        "crossfitting",
-        "records",
-        "dose_models",
-    ),
-    *("options", "links", "suitability", "core", "result", "diagnostics", "weighting", "saving", "figures", "report"),
-    *(
-        "distributed",
-        "fitted",
-        "earlier",
-        "learning",
-        "fitting",
-        "baselines",
-        "loading",
-        "binary",
-        "r",
-        "cli",
-        "__main__",
-    ),
+    *("processors", "errors", "caller", "limits", "terms", "output", "examples", "simulation", "data", "crossfitting"),
+    *("records", "dose_models", "options", "links", "suitability", "core", "result", "diagnostics", "weighting"),
+    *("saving", "figures", "report", "distributed", "fitted", "earlier", "learning", "imputation", "fitting"),
+    *("baselines", "loading", "tabulation", "binary", "r", "cli", "__main__"),
 ]
 CORE_LAYERS = [
     *(

@@ -12,14 +12,17 @@ __all__ = [
     "Comparison",
     "DataWarning",
     "Fit",
+    "ImputedFit",
     "IndependenceWeights",
     "InputError",
+    "Table",
     "binary",
     "fit",
     "hirano_imbens",
     "independence_weights",
     "load",
     "simulate",
+    "table",
 ]
 
 # Each is imported when first used, so that a program pays only for the parts that it runs.
@@ -27,9 +30,11 @@ _HOMES = {
     "baselines": ("IndependenceWeights", "hirano_imbens", "independence_weights"),
     "fitted": ("Fit",),
     "fitting": ("fit",),
+    "imputation": ("ImputedFit",),
     "loading": ("load",),
     "result": ("Bootstrap", "ClusterTest", "Comparison"),
     "simulation": ("simulate",),
+    "tabulation": ("Table", "table"),
 }
 
 if TYPE_CHECKING:
@@ -37,9 +42,11 @@ if TYPE_CHECKING:
     from cldrf.baselines import IndependenceWeights, hirano_imbens, independence_weights
     from cldrf.fitted import Fit
     from cldrf.fitting import fit
+    from cldrf.imputation import ImputedFit
     from cldrf.loading import load
     from cldrf.result import Bootstrap, ClusterTest, Comparison
     from cldrf.simulation import simulate
+    from cldrf.tabulation import Table, table
 else:
 
     def __getattr__(name):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from cldrf.data.table import is_partitioned
 from cldrf.earlier import Earlier, read_grouped
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
-from cldrf.learning import Learner, Learnt, LearntFit, debiased, regressor_of
+from cldrf.imputation import ImputedFit, are_imputed, fit_each
+from cldrf.learning import Learner, Learnt, LearntFit, regressor_of
 from cldrf.links import suited
 from cldrf.options import Settings
 from cldrf.result import AnyHandle, Handle, Model
@@ -56,7 +58,8 @@ def fit(
 
     Args:
         data: A pandas, polars or Arrow table, a Dask frame, or the path of a CSV, Parquet, Excel, Stata, SPSS or SAS
-            file or of a folder of Parquet files. Without it, `outcome`, `dose` and `covariates` are arrays.
+            file or of a folder of Parquet files. Or a list of imputed tables or files, for one result by Rubin's
+            rules. Without it, `outcome`, `dose` and `covariates` are arrays.
         outcome: The column that responds: numbers, or two labels. Or an expression, such as "log(wage)".
         dose: The column of the continuous treatment, or an expression.
         covariates: The confounders: names, an array, or a formula's right side. Text becomes indicators.
@@ -137,6 +140,10 @@ def estimate(
     data: Any, settings: Settings, threads: int, start: Any = None, regressor: Any = None, **roles: Any
 ) -> Fit:
     """Read the rows and run the core on them, wherever they are."""
+    if are_imputed(data):
+        return fit_each(
+            data, partial(_estimate_one, data, settings, threads, start=start, regressor=regressor, **roles)
+        )
     settings = replace(settings, file=options.file_of(data, roles["encoding"], roles["sheet"]))
     if is_partitioned(data):
         from cldrf.distributed.analysis import analyse_partitions
@@ -150,6 +157,15 @@ def estimate(
     if start is not None:
         start = options.start_labels(read_label_column(data, "start", start, roles["encoding"], roles["sheet"]), sample)
     return analyse(sample, settings, threads, earlier, start, roles["trim"], regressor)
+
+
+def _estimate_one(
+    tables: Sequence[Any], settings: Settings, threads: int, place: int, count: int | None, groups: Any, **rest: Any
+) -> Fit:
+    if isinstance(groups, ImputedFit) and len(groups.imputations) == len(tables):
+        groups = groups.imputations[place]
+    settings = replace(settings, allowed=[count]) if count else settings
+    return estimate(tables[place], settings, threads, groups=groups, **rest)
 
 
 def analyse(
@@ -177,11 +193,9 @@ def analyse(
     check_fit(settings, sample)
     if regressor is None:
         return Fit(*_run(sample, arrays, settings, threads))
-    learner = Learner(regressor, sample, settings, threads)
-    learnt = Learnt.by(learner, sample, settings.link)
+    learnt = Learnt.by(Learner(regressor, sample, settings, threads), sample, settings.link)
     sample = learnt.added_to_own(sample)
-    model, handle = _run(sample, replace(arrays, covariates=sample.covariates), settings, threads)
-    return LearntFit(debiased(model, handle, learner, learnt), handle, learnt)
+    return LearntFit.of(*_run(sample, replace(arrays, covariates=sample.covariates), settings, threads), learnt)
 
 
 def _run(sample: Sample, arrays: Arrays, settings: Settings, threads: int) -> tuple[Model, Handle]:

@@ -4,9 +4,8 @@ The learnt dose and outcome join the covariates, and the core finds the clusters
 then tilted until the orthogonal score of Chernozhukov and others (2018) is zero.
 """
 
-from cldrf.learning.debiasing import debiased
 from cldrf.learning.fitted import LearntFit
 from cldrf.learning.learner import Learner, Learnt
 from cldrf.learning.regressors import regressor_of
 
-__all__ = ["Learner", "Learnt", "LearntFit", "debiased", "regressor_of"]
+__all__ = ["Learner", "Learnt", "LearntFit", "regressor_of"]

@@ -4,13 +4,15 @@ As covariates they are noisy measures of the confounders, so a regression on the
 the dose and the outcome whole leaves only the product of their errors. To first order the difference is a line.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cldrf.core import core
 from cldrf.data.sample import Floats
-from cldrf.learning.learner import Learner, Learnt
+from cldrf.errors import InputError
+from cldrf.learning.learner import Learnt
 from cldrf.records import Curve, Division, OutcomeModel
 from cldrf.result import Handle, Model
 from cldrf.result.resampling import with_pooled
@@ -26,21 +28,26 @@ class _Tilt:
     in_curve: float  # how much of the rows' slope their average has; under the logit it is less than all
 
 
-def debiased(model: Model, handle: Handle, learner: Learner, learnt: Learnt) -> Model:
-    summary = model.summary
-    if model.pooled is not model:
-        pooled = (model if model.pooled else with_pooled(model, handle)).pooled
-        assert pooled
-        summary = replace(summary, pooled=_tilted(pooled, handle, learner, learnt))
-    own = _tilted(model, handle, learner, learnt)
-    return replace(model, summary=replace(summary, clusters=own.clusters, covariance=own.covariance))
+def debiased(model: Model, handle: Handle, learnt: Learnt) -> Model:
+    """Its clusters' curves. That of all rows together is left as it is."""
+    own = _tilted(model, handle, learnt)
+    return replace(model, summary=replace(model.summary, clusters=own.clusters, covariance=own.covariance))
 
 
-def _tilted(model: Model, handle: Handle, learner: Learner, learnt: Learnt) -> Division:
+def with_debiased_pooled(model: Model, handle: Handle, learnt: Learnt) -> Model:
+    if model.pooled is model:
+        return model
+    with suppress(InputError):  # that all rows together give no curve is no reason to withhold the clusters'
+        model = model if model.pooled else with_pooled(model, handle)
+    pooled = model.pooled and _tilted(model.pooled, handle, learnt)
+    return replace(model, summary=replace(model.summary, pooled=pooled))
+
+
+def _tilted(model: Model, handle: Handle, learnt: Learnt) -> Division:
     memberships, covariance = replace(handle, kept=None).membership(model), model.summary.covariance
     clusters, of_curves, of_models = [], list(covariance.curves), list(covariance.coefficients)
     for c, cluster in enumerate(model.clusters):
-        tilt, own = _tilt(model, c, memberships, handle, learner, learnt), c * (model.n_clusters + 1)
+        tilt, own = _tilt(model, c, memberships, handle, learnt), c * (model.n_clusters + 1)
         in_model, in_curve = _directions(model, c, tilt)
         fitted, curve = _moved(cluster.model, tilt.slope * in_model), _moved(cluster.curve, tilt.slope * in_curve)
         clusters.append(replace(cluster, model=fitted, curve=curve))
@@ -49,9 +56,9 @@ def _tilted(model: Model, handle: Handle, learner: Learner, learnt: Learnt) -> D
     return Division(clusters, replace(covariance, curves=of_curves, coefficients=of_models))
 
 
-def _tilt(model: Model, c: int, memberships: Floats, handle: Handle, learner: Learner, learnt: Learnt) -> _Tilt:
+def _tilt(model: Model, c: int, memberships: Floats, handle: Handle, learnt: Learnt) -> _Tilt:
     """One step on the score Σ (dose − its mean given x) (outcome − the dose's effect − what is left, given x)."""
-    arrays, own = handle.arrays, memberships.argmax(axis=1) == c
+    learner, arrays, own = learnt.learner, handle.arrays, memberships.argmax(axis=1) == c
     dose, outcome, (low, high) = np.asarray(arrays.dose), np.asarray(arrays.outcome), model.support(c)
     near = (
         (2 * low - high <= dose) & (dose <= 2 * high - low) if low < high else True

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cldrf.data.new_rows import read_new_rows
+from cldrf.diagnostics import slopes_by
 from cldrf.diagnostics.predict import no_doses, predictions
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
+from cldrf.learning.debiasing import debiased, with_debiased_pooled
 from cldrf.learning.learner import COLUMNS, Learnt
-from cldrf.result import AnyHandle, Curves, Model
+from cldrf.result import AnyHandle, Curves, Handle, Model
+from cldrf.result.curves import Estimates
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +32,14 @@ class LearntFit(Fit):
         super().__init__(curves, handle)
         self._learnt = learnt
 
+    @classmethod
+    def of(cls, model: Model, handle: Handle, learnt: Learnt) -> LearntFit:
+        """From the core's fit to the rows with their learnt covariates."""
+        return cls(with_debiased_pooled(debiased(model, handle, learnt), handle, learnt), handle, learnt)
+
     @cached_property
     def pooled(self) -> Fit:
-        return LearntFit(cast(Model, self._model.pooled), self._handle, self._learnt)
+        return LearntFit(cast(Model, self._with_pooled.pooled), self._handle, self._learnt)
 
     def bootstrap(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("bootstrap does not repeat a learner. Use the fit's own intervals, or leave adjust out.")
@@ -48,6 +56,12 @@ class LearntFit(Fit):
         if grid is None and np.isnan(np.asarray(rows.dose)).all():
             raise no_doses(model)
         return predictions(model, self._learnt.added_to_new(rows), grid, self._rows().threads)
+
+    def _slopes_by(self, by: str, at: Any) -> tuple[list[Any], list[Estimates]]:
+        handle = self._in_memory("by")
+        return slopes_by(
+            self._model, handle, by, at, partial(debiased, handle=handle, learnt=cast(Learnt, self._learnt))
+        )
 
     def _rows(self, data: Any = None) -> AnyHandle:
         if self._handle is None:

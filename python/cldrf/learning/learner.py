@@ -73,6 +73,7 @@ class Learner:
 class Learnt:
     """The expected dose and outcome, as two more covariates."""
 
+    learner: Learner
     dose: Prediction
     outcome: Prediction
     link: str
@@ -81,8 +82,8 @@ class Learnt:
     @classmethod
     def by(cls, learner: Learner, sample: Sample, link: str) -> Learnt:
         outcome = np.asarray(Arrays.of(sample).outcome)
-        predictions = (learner.learn(target, learner.every_row) for target in (sample.dose, outcome))
-        return cls(*predictions, link, float(np.average(outcome, weights=learner.weights)))  # type: ignore[call-arg]
+        of_dose, of_outcome = (learner.learn(target, learner.every_row) for target in (sample.dose, outcome))
+        return cls(learner, of_dose, of_outcome, link, float(np.average(outcome, weights=learner.weights)))
 
     def added_to_own(self, sample: Sample) -> Sample:
         return self._added(sample, self.dose.values, self.outcome.values)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from cldrf import __version__
-from cldrf.cli import baselines, binary, demo, fit, validate
+from cldrf.cli import baselines, binary, demo, fit, table, validate
 from cldrf.errors import DataWarning, InputError
 
 _REFUSED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="cldrf", description="Clustered dose-response curves with honest intervals.")
     parser.add_argument("--version", action="version", version=f"cldrf {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (fit, baselines, binary, demo, validate):
+    for command in (fit, baselines, binary, table, demo, validate):
         command.register(commands)
     try:
         # Warnings wait for success, so that a refusal is the only line on standard error.
@@ -50,8 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _say("Stopped.")
         return _INTERRUPTED
-    for warning in caught:
-        _say(warning.message)
+    for message in dict.fromkeys(str(warning.message) for warning in caught):  # each imputed table says the same
+        _say(message)
     return status or 0
 
 

@@ -20,9 +20,10 @@ def add_command(commands: Any, name: str, summary: str, run: Any) -> argparse.Ar
 
 
 def add_data(parser: argparse.ArgumentParser, designed: bool = True) -> None:
-    """An estimator that is `designed` allows for strata, and for two kinds of unit."""
+    """An estimator that is `designed` allows for strata, two kinds of unit and imputed tables."""
     data = parser.add_argument_group("data")
-    data.add_argument("data", metavar="FILE", help="a CSV, Parquet, Excel, Stata, SPSS or SAS file")
+    kinds = "a CSV, Parquet, Excel, Stata, SPSS or SAS file" + "; several are imputed copies of one table" * designed
+    data.add_argument("data", nargs="+" if designed else None, metavar="FILE", help=kinds)
     add_columns(data)
     data.add_argument("--weights", metavar="COLUMN", help="sampling weights")
     if designed:
@@ -40,7 +41,7 @@ def add_one_way(data: Any) -> None:
 
 
 def add_columns(data: Any, treatment: str = "dose", required: bool = True) -> None:
-    data.add_argument("--outcome", required=required, metavar="Y", help="the column that responds")
+    data.add_argument("--outcome", required=required, metavar="Y", help="the column that responds, or as in log(y)")
     data.add_argument(f"--{treatment}", required=required, metavar="T", help="the column of the treatment")
     data.add_argument("--covariates", nargs="+", metavar="X", help="the confounders, or one quoted formula")
     data.add_argument("--missing", nargs="*", metavar="CODE", help="codes for missing: -99, or income=98,99 or age=")
@@ -66,7 +67,7 @@ def add_out(parser: argparse.ArgumentParser) -> None:
 def options_of(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for the Python function."""
     options = {name: value for name, value in vars(arguments).items() if name not in ("run", "out")}
-    for name in ("covariates", "trim"):
+    for name in ("data", "covariates", "trim"):
         if isinstance(values := options.get(name), list):
             options[name] = values[0] if len(values) == 1 else tuple(values)
     if "missing" in options:

@@ -5,7 +5,7 @@ from typing import Any
 
 import cldrf
 from cldrf.cli import arguments as shared
-from cldrf.cli import estimate
+from cldrf.cli import effects, estimate
 from cldrf.cli.results import show_and_write
 
 
@@ -15,6 +15,7 @@ def register(commands: Any) -> None:
     for parser in (gps, weights):
         shared.add_data(parser, designed=parser is gps)
         shared.add_curve_options(parser)
+        effects.add_options(parser)
     estimate.add_options(gps)
     shared.add_gps_options(gps.add_argument_group("model"))
     weights.add_argument("--penalty", type=float, help="evens out the weights; default: 0")
@@ -27,5 +28,6 @@ def run_gps(arguments: argparse.Namespace) -> None:
 
 
 def run_weights(arguments: argparse.Namespace) -> None:
-    folder = shared.output_folder(arguments)
-    show_and_write(cldrf.independence_weights(**shared.options_of(arguments)), folder)
+    folder, options = shared.output_folder(arguments), shared.options_of(arguments)
+    asked = effects.Asked.taken_from(options)
+    show_and_write(cldrf.independence_weights(**options), folder, asked)

@@ -7,6 +7,7 @@ from typing import Any
 
 import cldrf
 from cldrf.cli import arguments as shared
+from cldrf.cli.effects import Asked
 from cldrf.cli.results import show_and_write
 from cldrf.examples import BIKES
 
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(_QUESTION)
     days = pd.read_csv(BIKES)
     fit = cldrf.fit(days, outcome="casual_share", dose="temperature", covariates=_COVARIATES)
-    show_and_write(fit, folder)
+    show_and_write(fit, folder, Asked())
     shutil.copyfile(BIKES, folder / BIKES.name)
     print("\nThe calendar shows what it found:")
     for cluster, share in (days["day"] == "off").groupby(fit.labels).mean().items():

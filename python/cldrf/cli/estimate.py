@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cldrf.cli import arguments as shared
+from cldrf.cli.effects import Asked
 from cldrf.cli.results import show_and_write
 from cldrf.errors import InputError
 
@@ -35,7 +36,10 @@ def run(estimator: Callable[..., Fit], arguments: argparse.Namespace) -> None:
 
     folder = shared.output_folder(arguments)
     options: dict[str, Any] = shared.options_of(arguments)
-    if folder and folder.resolve().is_relative_to(Path(options["data"]).resolve()):
+    asked, first = Asked.taken_from(options), arguments.data[0]
+    if "scheduler" in options and arguments.data[1:]:
+        raise InputError("Imputed tables are fitted in memory. Leave out --scheduler.")
+    if folder and folder.resolve().is_relative_to(Path(first).resolve()):
         raise InputError("--out is inside the data's folder, where labels would be read as data. Choose another.")
     on_map: dict[str, Any] = {name: options.pop(name) for name in ("boundaries", "regions", "key") if name in options}
     if on_map:
@@ -43,7 +47,7 @@ def run(estimator: Callable[..., Fit], arguments: argparse.Namespace) -> None:
             raise InputError("A map is part of the report, and needs both --boundaries and --out.")
         if "scheduler" in options or is_partitioned(options["data"]):
             raise InputError("A map needs the rows in memory. Give one file, without --scheduler.")
-        on_map = _read_map(on_map, options)
+        on_map = _read_map(on_map, options | {"data": first})
     with ExitStack() as stack:
         if "scheduler" in options:
             from cldrf.distributed.frame import open_partitioned
@@ -52,7 +56,7 @@ def run(estimator: Callable[..., Fit], arguments: argparse.Namespace) -> None:
             if not is_partitioned(options["data"]):
                 options["data"] = open_partitioned(options["data"])
             stack.enter_context(connect(options.pop("scheduler")))
-        show_and_write(estimator(**options), folder, **on_map)
+        show_and_write(estimator(**options), folder, asked, **on_map)
 
 
 def _read_map(on_map: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:

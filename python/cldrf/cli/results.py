@@ -8,22 +8,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import cldrf
 from cldrf.output import replacing, replacing_folder, write_csv
 
 if TYPE_CHECKING:
     from cldrf import Fit
+    from cldrf.cli.effects import Asked
 
 _PARTITIONED_LABELS = "labels.parquet"
+_TITLES = {"curves": "Curves", "effects": "Effects", "slopes_by": "Average slopes", "sensitivity": "Sensitivity"}
 
 
-def show_and_write(fit: Fit, folder: Path | None, **on_map: Any) -> None:
+def show_and_write(fit: Fit, folder: Path | None, asked: Asked, **on_map: Any) -> None:
+    shown = asked.shown(fit)
     print(fit)
+    for name, table in shown.items():
+        print(f"\n{_TITLES[name]}:\n{table.to_string(index=False, float_format='{:.4g}'.format)}")
     if folder is None:
         return
     writers: dict[str, Callable[[Path], None]] = {
-        "curves.csv": lambda path: write_csv(fit.curves(), path),
-        **({"pooled.csv": lambda path: write_csv(fit.pooled.curves(), path)} if type(fit) is cldrf.Fit else {}),
+        **{f"{name}.csv": partial(write_csv, table) for name, table in asked.written(fit, shown).items()},
         **_row_writer(fit),
         "fit.cldrf": fit.save,
         "report.html": partial(fit.report, **on_map),

@@ -28,6 +28,8 @@ TABLES = {
     "slopes(fit)": lambda fit, data: fit.slopes(),
     "contrast(fit, 0, 1.5)": lambda fit, data: fit.contrast(0, 1.5),
     "contrast(fit, 0, 1:2, 0.9)": lambda fit, data: fit.contrast(0, [1, 2], 0.9),
+    "average_slope(fit, 'x1', 0.5, 0.9)": lambda fit, data: fit.average_slope("x1", [0.5], 0.9),
+    "sensitivity(fit, 2)": lambda fit, data: fit.sensitivity(2),
     "curves(fit$pooled)": lambda fit, data: fit.pooled.curves(),
     "coef(fit)": lambda fit, data: fit.coefficients(),
     "fit$selection": lambda fit, data: fit.selection,

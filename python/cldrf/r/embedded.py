@@ -17,7 +17,8 @@ from cldrf.data.numbers import read_numbers
 from cldrf.examples import BIKES
 from cldrf.r.values import from_r, table, to_r
 from cldrf.result.readings import beside
-from cldrf.result.tables import by_cluster, drawn_table
+from cldrf.result.contrasts import drawn_contrast
+from cldrf.result.tables import axis_name, by_cluster, drawn_table
 from cldrf.saving import save_curves
 
 __all__ = [
@@ -32,7 +33,7 @@ __all__ = [
     "fields",
     "holds_pooled",
     "keep",
-    "percentiles",
+    "n_rows",
     "refuse_misreadings",
     "run",
     "table",
@@ -100,6 +101,10 @@ def columns(fit: Fit) -> dict[str, Any]:
     return schema.roles | {"covariates": [variable.name for variable in schema.variables]}
 
 
+def n_rows(fit: Fit) -> int:
+    return fit._curves.n_rows
+
+
 def event(fit: Fit) -> str | None:
     """The label that counts as one, where the outcome was two labels."""
     return fit._curves.schema.event
@@ -115,16 +120,7 @@ def refuse_misreadings(columns: Any) -> None:
 
 
 def compare(fit: Fit, first: Any, second: Any, **options: Any) -> Comparison:
-    """Names come before numbers, by spelling too: a factor's level "2" is not the second cluster."""
-    groups = fit._curves.groups
-    known = {str(shown(c)): name for c, name in enumerate(groups or range(fit.n_clusters))}
-    choices = ", ".join(map(str, groups or known))
-    known |= {str(name): name for name in groups}
-    # R spells its logical levels in capitals.
-    spelt = (
-        str(name).upper() if isinstance(name, bool) and str(name) not in known else name for name in (first, second)
-    )
-    a, b = (known.get(str(name)) for name in spelt)
+    a, b, choices = _named(fit, first), _named(fit, second), _choices(fit)
     if a is None or b is None or a == b:
         raise InputError(f"first and second must be two different ones of {choices}, not {first!r} and {second!r}.")
     return dataclasses.replace(fit.compare(a, b, **options), first=first, second=second)
@@ -137,15 +133,24 @@ def colours() -> list[str]:
     return [colour(cluster) for cluster in range(100)]
 
 
-def drawn(result: Fit, kind: str, level: float, doses: Any = None) -> Any:
-    """The table behind a figure of curves or slopes, at the doses of R's curves()."""
-    return drawn_table(result._curves, kind, result._curves.grid(doses), level)
+@dataclasses.dataclass(repr=False)
+class Drawing:
+    """What R needs to draw a figure itself."""
+
+    table: Any
+    label: str  # of the vertical axis
+    rug: Any  # the percentiles of each cluster's doses
 
 
-def percentiles(result: Fit) -> Any:
-    """Of each cluster's doses, for the rug."""
-    curves, percents = result._curves, range(1, 100)
-    return by_cluster([{"dose": [curves.percentile(c, p) for p in percents]} for c in range(curves.n_clusters)], ())
+def drawn(result: Fit, kind: str, level: float, doses: Any = None, reference: Any = None, scale: str = "") -> Drawing:
+    """Curves and slopes are at the doses of R's curves()."""
+    curves = result._curves
+    if kind == "contrast":
+        table, label = drawn_contrast(curves, reference, scale, level)
+    else:
+        table, label = drawn_table(curves, kind, curves.grid(doses), level), axis_name(curves, kind)
+    rug = [{"dose": [curves.percentile(c, percent) for percent in range(1, 100)]} for c in range(curves.n_clusters)]
+    return Drawing(table, label, by_cluster(rug, ()))
 
 
 def bikes() -> str:
@@ -159,12 +164,29 @@ def draw(result: Any, kind: str, path: str, dpi: float, data: Any = None, **opti
     from cldrf.figures.kinds import new_figure
     from cldrf.figures.style import WIDTH
 
+    if "cluster" in options:
+        options["cluster"] = _named(result, given := options["cluster"])
+        if options["cluster"] is None:
+            raise InputError(f"cluster must be one of {_choices(result)}, not {given!r}.")
     if isinstance(result, Fit):
         figure = new_figure(result._subject(data), kind, options)
     else:
         figure = Figure(figsize=(WIDTH, _HEIGHT), layout="constrained")
         result.plot(kind, figure.add_subplot())
     figure.savefig(path, dpi=dpi)
+
+
+def _named(fit: Fit, name: Any) -> Any:
+    """Python's name for a cluster, or None. Names come before numbers: a factor's level "2" is not the second one."""
+    groups = fit._curves.groups
+    known = {str(shown(c)): own for c, own in enumerate(groups or range(fit.n_clusters))}
+    known |= {str(own): own for own in groups}
+    # R spells its logical levels in capitals.
+    return known.get(str(name), known.get(str(name).upper()) if isinstance(name, bool) else None)
+
+
+def _choices(fit: Fit) -> str:
+    return ", ".join(map(str, fit._curves.groups or map(shown, range(fit.n_clusters))))
 
 
 def _error(error: Exception) -> list[Any]:

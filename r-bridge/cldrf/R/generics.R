@@ -5,9 +5,10 @@ broom_names <- c(
   band_upper = "band.high"
 )
 
-tidy.cldrf_weights <- tidy.cldrf <- function(x, what = c("curves", "slopes", "coefficients"), doses = NULL,
+tidy.cldrf_weights <- tidy.cldrf <- function(x, what = c("effects", "curves", "slopes", "coefficients"), doses = NULL,
                                              conf.int = TRUE, conf.level = 0.95, ...) {
   table <- switch(match.arg(what),
+    effects = with_terms(average_slope(x, level = conf.level), x$names$dose),
     curves = curves(x, doses, conf.level),
     slopes = slopes(x, doses, conf.level),
     coefficients = stats::coef(x, conf.level)

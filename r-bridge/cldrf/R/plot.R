@@ -1,55 +1,55 @@
-# Curves are drawn by R, so that they can be restyled and added to. The checks are Python's figures.
+# Curves are drawn by R, so that they can be restyled and added to. The rest are Python's figures.
 
-plot.cldrf <- function(x, kind = c("curves", "slopes", "selection", "balance", "overlap", "membership", "profiles",
-                                   "map"), ...) {
+plot.cldrf <- function(x, kind = c("curves", "slopes", "contrast", "average_slope", "sensitivity", "selection",
+                                   "balance", "overlap", "membership", "profiles", "map"), ...) {
   kind <- match.arg(kind)
-  if (kind %in% c("curves", "slopes")) plot_curves(x, kind, ...) else plot_figure(x, kind, ...)
+  if (kind %in% c("curves", "slopes", "contrast")) plot_curves(x, kind, ...) else plot_figure(x, kind, ...)
 }
 
-plot.cldrf_weights <- function(x, kind = c("curves", "slopes", "balance"), ...) plot.cldrf(x, match.arg(kind), ...)
-
-outcome_label <- function(x, kind) {
-  if (kind == "slopes") return(paste("Slope of", x$names$outcome))
-  event <- ask(NULL, "r.embedded.event", list(fit = x))
-  if (is.null(event)) x$names$outcome else paste("Share with", x$names$outcome, "=", event)
+plot.cldrf_weights <- function(x, kind = c("curves", "slopes", "contrast", "average_slope", "balance"), ...) {
+  plot.cldrf(x, match.arg(kind), ...)
 }
 
 # All that a figure of curves shows, whichever system draws it.
-drawing_of <- function(x, kind, doses, level, baselines) {
+drawing_of <- function(x, kind, doses, level, baselines, reference, scale) {
+  is_contrast <- kind == "contrast"
+  if (is_contrast && length(c(doses, baselines))) refuse("A figure of contrasts takes no doses or baselines.")
+  if (!is_contrast && (length(reference) || scale != "difference")) refuse('reference and scale need kind = "contrast".')
   doses <- if (length(doses)) sort(doses)
-  table <- ask(NULL, "r.embedded.drawn", list(result = x, kind = kind, level = level, doses = doses))
+  options <- list(result = x, kind = kind, level = level, doses = doses, reference = reference, scale = scale)
+  drawing <- ask(NULL, "r.embedded.drawn", options)
   others <- lapply(checked_baselines(baselines), answer, kind)
-  if (x$n_clusters > 1 && embedded()$holds_pooled(python_of(x))) {
+  if (!is_contrast && x$n_clusters > 1 && embedded()$holds_pooled(python_of(x))) {
     others <- c(list(`All rows` = answer(x$pooled, kind, list(doses = doses))), others)
   }
-  list(
-    table = table, others = others, rug = ask(NULL, "r.embedded.percentiles", list(result = x)),
-    labels = cluster_labels(split(table, table$cluster)), colours = rep_len(embedded()$colours(), x$n_clusters)
-  )
+  is_ratio <- scale != "difference"
+  c(drawing, list(
+    others = others, is_ratio = is_ratio, no_effect = if (kind != "curves") as.numeric(is_ratio),
+    names = cluster_labels(split(drawing$table, drawing$table$cluster)),
+    colours = rep_len(embedded()$colours(), x$n_clusters)
+  ))
 }
 
 plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, col = NULL, legend = "topleft",
-                        xlab = x$names$dose, ylab = outcome_label(x, kind),
-                        xlim = NULL, ylim = NULL, lwd = 2, rug = TRUE, ...) {
+                        xlab = x$names$dose, ylab = drawing$label, xlim = NULL, ylim = NULL, lwd = 2, rug = TRUE,
+                        reference = NULL, scale = "difference", log = if (drawing$is_ratio) "y" else "", ...) {
   if (isFALSE(legend)) legend <- NULL
-  drawing <- drawing_of(x, kind, doses, level, baselines)
+  drawing <- drawing_of(x, kind, doses, level, baselines, reference, scale)
   table <- drawing$table
   others <- drawing$others
   clusters <- split(table, table$cluster)
   col <- rep_len(if (is.null(col)) drawing$colours else col, length(clusters))
   rug_height <- rug * min(0.025 * length(clusters), 0.15)
-  if (is.null(ylim)) {
-    ylim <- heights(table, others, room = !is.null(legend) && startsWith(legend, "top"))
-    ylim[1] <- ylim[1] - rug_height * diff(ylim)
-  }
+  has_legend_above <- !is.null(legend) && startsWith(legend, "top") && length(c(clusters, others)) > 1
+  if (is.null(ylim)) ylim <- widened(heights(drawing), c(-rug_height, 0.15 * has_legend_above), grepl("y", log))
   if (is.null(xlim)) xlim <- range(table$dose)
-  graphics::plot(NULL, xlab = xlab, ylab = ylab, xlim = xlim, ylim = ylim, ...)
-  if (kind == "slopes") graphics::abline(h = 0, col = "grey60")
+  graphics::plot(NULL, xlab = xlab, ylab = ylab, xlim = xlim, ylim = ylim, log = log, ...)
+  graphics::abline(h = drawing$no_effect, col = "grey60")
   if (rug) draw_rug(drawing$rug, col, rug_height)
   Map(draw_curve, clusters, col, lwd)
   Map(draw_baseline, others, dashes <- rep_len(c("dashed", "dotdash", "longdash", "twodash"), length(others)))
   keys <- rbind(
-    data.frame(legend = drawing$labels, col, lwd, lty = "solid"),
+    data.frame(legend = drawing$names, col, lwd, lty = "solid"),
     if (length(others)) data.frame(legend = names(others), col = "black", lwd = 1, lty = dashes)
   )
   if (!is.null(legend) && nrow(keys) > 1) {
@@ -61,13 +61,15 @@ plot_curves <- function(x, kind, doses = NULL, level = 0.95, baselines = NULL, c
 # With gaps, at which lines() lifts its pen.
 solid <- function(table) replace(table$estimate, !table$supported, NA)
 
-# Extrapolation must not flatten the curves. `room` leaves some for the legend.
-heights <- function(table, others, room) {
+# Extrapolation must not flatten the curves.
+heights <- function(drawing) {
+  table <- drawing$table
   shown <- if (any(table$in_range)) table[table$in_range, ] else table
   firm <- if (any(table$supported)) table[table$supported, ] else shown
-  ends <- range(shown$estimate, firm$band_lower, firm$band_upper, unlist(lapply(others, solid)), na.rm = TRUE)
-  ends + c(0, 0.15 * diff(ends) * (room && nlevels(table$cluster) + length(others) > 1))
+  range(shown$estimate, firm$band_lower, firm$band_upper, unlist(lapply(drawing$others, solid)), na.rm = TRUE)
 }
+
+widened <- function(ends, shares, is_log) if (is_log) ends * (ends[2] / ends[1])^shares else ends + shares * diff(ends)
 
 draw_curve <- function(curve, col, lwd) {
   line <- curve[!curve$point, ]
@@ -112,12 +114,14 @@ checked_baselines <- function(baselines) {
   baselines
 }
 
-plot_figure <- function(x, kind, boundaries = NULL, regions = NULL, key = NULL, data = NULL, dpi = 200, ...) {
+plot_figure <- function(x, kind, boundaries = NULL, regions = NULL, key = NULL, data = NULL, dpi = 200,
+                        by = NULL, at = NULL, level = NULL, cluster = NULL, times = NULL, ...) {
   refuse_unused(...)
   file <- tempfile(fileext = ".png")
   on.exit(unlink(file))
   arguments <- list(result = x, kind = kind, path = file, dpi = dpi, data = rows_for(x, data))
-  ask(NULL, "r.embedded.draw", c(arguments, map_options(boundaries, regions, key)))
+  options <- list(by = covariate_name(by), at = at, level = level, cluster = cluster, times = times)
+  ask(NULL, "r.embedded.draw", c(arguments, options, map_options(boundaries, regions, key)))
   draw_image(png::readPNG(file, native = TRUE))
 }
 

@@ -70,7 +70,7 @@ print.cldrf_result <- function(x, ...) {
 
 formula.cldrf_result <- function(x, ...) x$design$formula
 
-nobs.cldrf_result <- function(object, ...) nrow(own_rows(object)) - object$n_dropped
+nobs.cldrf_result <- function(object, ...) if (has_curves(object)) ask(NULL, "r.embedded.n_rows", list(fit = object)) else object$n
 
 own_rows <- function(x) {
   if (is.null(x$model)) refuse("A saved fit holds no rows, and this needs them. Give data to read_cldrf().")

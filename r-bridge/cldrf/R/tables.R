@@ -14,6 +14,17 @@ contrast <- function(x, a, b, level = 0.95, scale = "difference", ...) {
   answer(x, "contrast", list(a = a, b = b, level = level, scale = scale))
 }
 
+average_slope <- function(x, by = NULL, at = NULL, level = 0.95, data = NULL) {
+  answer(x, "average_slope", list(by = covariate_name(by), at = at, level = level), data)
+}
+
+covariate_name <- function(by) if (inherits(by, "formula")) name_of(by[[length(by)]]) else by
+
+sensitivity <- function(x, times = 1, doses = NULL, level = 0.95, data = NULL, ...) {
+  if (is_foreign(x, ...)) return(hand_on("sensitivity"))
+  answer(x, "sensitivity", list(times = times, doses = doses, level = level), data)
+}
+
 compare <- function(x, first, second, doses = NULL, level = 0.95, ...) {
   if (is_foreign(x, ...)) return(hand_on("compare"))
   check_has(x, "compare")

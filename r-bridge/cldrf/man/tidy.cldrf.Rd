@@ -14,7 +14,7 @@
 The generics are those of broom, so \code{modelsummary::modelsummary} takes any result of this package.
 }
 \usage{
-\method{tidy}{cldrf}(x, what = c("curves", "slopes", "coefficients"),
+\method{tidy}{cldrf}(x, what = c("effects", "curves", "slopes", "coefficients"),
      doses = NULL, conf.int = TRUE, conf.level = 0.95, \dots)
 \method{tidy}{cldrf_binary}(x, conf.int = TRUE, conf.level = x$level, \dots)
 \method{glance}{cldrf_result}(x, \dots)
@@ -23,7 +23,7 @@ The generics are those of broom, so \code{modelsummary::modelsummary} takes any 
 }
 \arguments{
   \item{x}{A result.}
-  \item{what}{The table of \code{\link{curves}},
+  \item{what}{\code{"effects"} is each cluster's \code{\link{average_slope}}. The others are \code{\link{curves}},
     \code{\link{slopes}} and \code{\link[=coef.cldrf]{coef}}.}
   \item{doses}{For curves and slopes.}
   \item{conf.int, conf.level}{Whether to give intervals, and their coverage.}

@@ -38,3 +38,19 @@ test_that("a learner is named or made in Python, and outlives saveRDS", {
   expect_equal(predict(unserialize(serialize(learnt, NULL))), predict(learnt))
   expect_refused(cldrf(y ~ t | x, study, adjust = "trees"), "boosting")
 })
+
+test_that("the average slope and its robustness are those of lm's coefficient", {
+  theirs <- lm(y ~ t + x, study, subset = kind == 1)
+  ours <- plain(y ~ t | x, subset = kind == 1)
+  f2 <- summary(theirs)$coefficients["t", "t value"]^2 / theirs$df.residual
+  expect_equal(average_slope(ours)$estimate, coef(theirs)[["t"]])
+  expect_equal(sensitivity(ours)$robustness, (sqrt(f2^2 + 4 * f2) - f2) / 2, tolerance = 1e-3)
+  expect_equal(sensitivity(unserialize(serialize(fit, NULL))), sensitivity(fit))
+})
+
+test_that("a slope varies by a factor's levels, a logical or a term", {
+  varied <- cldrf(y + 2 * t * flag ~ t | x + flag + size + log(w), study, subset = kind == 1, clusters = 1)
+  expect_equal(average_slope(varied, ~flag, c(FALSE, TRUE))$estimate, c(1, 3), tolerance = 0.1)
+  expect_identical(average_slope(varied, "size", factor("small"))$value, "small")
+  expect_identical(average_slope(varied, ~ log(w), 0.5)$covariate, "log(w)")
+})

@@ -68,3 +68,22 @@ test_that("autoplot draws the curves of every kind of result", {
   expect_drawn(drawn(print(ggplot2::autoplot(independence_weights(y ~ t | x, study), "slopes"))), "(Slope of y)")
   expect_drawn(drawn(print(ggplot2::autoplot(cldrf(y ~ I(count %/% 3) | x, study, groups = size)))), ": small)")
 })
+
+test_that("ratios are drawn on a log axis, against their reference", {
+  drawn({
+    table <- plot(fit, "contrast", reference = 5, scale = "ratio")
+    expect_true(par("ylog"))
+  })
+  expect_equal(table, contrast(fit, 5, unique(table$dose), scale = "ratio"))
+  figure <- ggplot2::autoplot(fit, "contrast", reference = 5, scale = "ratio")
+  expect_equal(ggplot2::layer_data(figure, 4)$y, log10(table$estimate))
+  expect_refused(plot(fit, scale = "ratio"), 'kind = "contrast"')
+})
+
+test_that("the figures of slopes and of sensitivity take R's names", {
+  drawn({
+    expect_no_error(plot(fit, "average_slope", by = ~x, at = 0:1, dpi = 30))
+    expect_no_error(plot(fit, "sensitivity", cluster = 2, dpi = 30))
+  })
+  expect_refused(plot(fit, "sensitivity", cluster = 0), "one of 1, 2,")
+})

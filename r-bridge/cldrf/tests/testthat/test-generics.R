@@ -21,3 +21,17 @@ test_that("augment keeps each row in its place, and refuses rows that have moved
   weighted <- independence_weights(y ~ t | x, study[-2, ], penalty = 1)
   expect_identical(augment(weighted)$.weight, weights(weighted))
 })
+
+test_that("modelsummary shows each cluster's average slope beside other models", {
+  models <- list(
+    lm(y ~ t + x, study), cldrf(y ~ t | x, study, terms = "t", adjust = "linear", clusters = 1),
+    read_cldrf(write_cldrf(fit, tempfile())), cldrf(y ~ t | x, study, groups = size),
+    independence_weights(y ~ t | x, study, penalty = 1), ate(y ~ flag | x, study)
+  )
+  table <- modelsummary::modelsummary(models, "data.frame", statistic = "conf.int", stars = TRUE)
+  cell <- function(term, model) table[table$term == term, paste0("(", model, ")")]
+  expect_identical(sub("[*+]+", "", cell("t", 2)[1]), sub("[*+]+", "", cell("t", 1)[1]))
+  expect_identical(cell("t (cluster 2)", 3)[2], with(average_slope(fit)[2, ], sprintf("[%.3f, %.3f]", lower, upper)))
+  expect_true(all(nzchar(c(cell("t (small)", 4), cell("t", 5), cell("flag", 6)))))
+  expect_identical(unlist(cell("Num.Obs.", 1:6), use.names = FALSE), rep("300", 6))
+})

@@ -38,7 +38,10 @@ void PenalisedFit::choose_variances(const Matrix* sums) {
   const double rows = totals(WorkingSums::kWeight) * rows_per_weight;
   const bool linear = model.link == Link::kIdentity;
   std::optional<double> dispersion;
-  if (!linear) dispersion = totals(WorkingSums::kSquares) / totals(WorkingSums::kVariances) + 1e-100;
+  if (!linear) {
+    const double mean_square = totals(WorkingSums::kSquares) / totals(WorkingSums::kReweighted);
+    dispersion = mean_square * totals(WorkingSums::kWeight) / totals(WorkingSums::kVariances) + 1e-100;
+  }
 
   Matrix counted = gram * rows_per_weight;
   measure(counted, rows);

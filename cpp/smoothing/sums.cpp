@@ -73,7 +73,7 @@ void WorkingSums::add_regression(Columns columns, const Strip& response, const B
   Strip residual = response - mean;
   if (step_.with_scores) add_scores(columns, block, weight * residual);
   if (model.link != Link::kIdentity) {
-    add_link_totals(response, predictor, mean, weight);
+    add_link_totals(response, predictor, mean, weight, block[cldrf::kWeight]);
     residual /= slope;
     weight *= slope;
   }
@@ -95,14 +95,17 @@ void WorkingSums::add_scores(const Columns& columns, const Block& block, const S
 }
 
 // For the logit the variances are so estimated that the dispersion of a yes/no outcome is exactly one.
-void WorkingSums::add_link_totals(const Strip& response, const Strip& predictor, const Strip& mean,
-                                  const Strip& weight) {
+// For the log a square counts as in the sandwich, by its weight twice: a rate over a short time is wild but light.
+void WorkingSums::add_link_totals(const Strip& response, const Strip& predictor, const Strip& mean, const Strip& weight,
+                                  const Strip& row_weight) {
   const bool logit = step_.model.link == Link::kLogit;
   const Strip squares = (response - mean).square();
   const Strip cumulant = logit ? Strip(predictor.max(0.0) - mean.max(1 - mean).log()) : mean;
   Matrix& totals = sums_[kTotals];
   totals(kQuasiLikelihood) += (weight * (response * predictor - cumulant)).sum();
-  totals(kSquares) += (weight * squares).sum();
+  const Strip reweighted = logit ? weight : Strip(weight * row_weight);
+  totals(kSquares) += (reweighted * squares).sum();
+  totals(kReweighted) += reweighted.sum();
   totals(kVariances) += (weight * (logit ? Strip(squares + response * (1 - response)) : mean)).sum();
 }
 

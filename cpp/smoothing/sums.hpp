@@ -35,7 +35,7 @@ class WorkingSums {
     kWithin,
     kSums = kWithin + +Within::kSums
   };
-  enum Total { kWeight, kQuasiLikelihood, kSquares, kVariances, kWeightedSquares, kUnits, kTotalCount };
+  enum Total { kWeight, kQuasiLikelihood, kSquares, kVariances, kReweighted, kWeightedSquares, kUnits, kTotalCount };
 
   WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums);
 
@@ -51,7 +51,8 @@ class WorkingSums {
   Columns terms_and_outcome(const Columns& columns, const Block& block) const;
   void add_regression(Columns columns, const Strip& response, const Block& block, Strip weight);
   void add_scores(const Columns& columns, const Block& block, const Strip& weighted_residual);
-  void add_link_totals(const Strip& response, const Strip& predictor, const Strip& mean, const Strip& weight);
+  void add_link_totals(const Strip& response, const Strip& predictor, const Strip& mean, const Strip& weight,
+                       const Strip& row_weight);
   void add_to_units(const Columns& columns, const Block& block, const Strip& weight);
   void add_finished_units(Index count);
 

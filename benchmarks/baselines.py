@@ -90,6 +90,20 @@ def cover_weights(runs=200):
         print(f"Independence weights, {name}: cover {each.mean():.1%} (worst {each.min():.0%}), bands {band:.0%}")
 
 
+def by_rows():
+    for p in (1, 2, 6, 20):
+        taken = [seconds(partial(whole, *confounded(n, p)), 1) for n in (2000, 10_000)]
+        print(
+            f"Independence weights, {p} covariates: {duration(taken[0])} at 2,000 rows, {duration(taken[1])} at 10,000"
+        )
+
+
+def whole(dose, covariates):
+    return cldrf.independence_weights(
+        outcome=np.sin(dose) + covariates[:, 0], dose=dose, covariates=covariates, threads=1
+    ).curves()
+
+
 def beside_exact():
     for p in (2, 6):
         data = confounded(10_000, p)
@@ -98,7 +112,14 @@ def beside_exact():
         print(f"10,000 rows, {p} covariates: approximate weights reach {reached:.2f}× the minimum, say {reported:.2f}×")
 
 
-ROWS = {"numpy": beside_numpy, "osqp": beside_osqp, "scale": at_scale, "exact": beside_exact, "coverage": cover_weights}
+ROWS = {
+    "numpy": beside_numpy,
+    "osqp": beside_osqp,
+    "scale": at_scale,
+    "rows": by_rows,
+    "exact": beside_exact,
+    "coverage": cover_weights,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

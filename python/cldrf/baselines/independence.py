@@ -42,10 +42,10 @@ def independence_weights(
 ) -> IndependenceWeights:
     """Weight the rows so that the dose is independent of the covariates, and fit a local curve to them.
 
-    The dose and the covariates are standardised first. The weights are exact up to 10,000 distinct rows in a group,
-    and approximate beyond. `penalty` evens them out, and `seed` fixes the approximation. `span` is the share of the
-    rows in the curve's window: by default the data choose it, and the R package's is 0.7. The other arguments are
-    those of `cldrf.fit`.
+    The dose and the covariates are standardised first. The weights are exact up to 3,000 distinct rows in a group,
+    or 10,000 with over six covariate columns, and approximate beyond. `penalty` evens them out, and `seed` fixes the
+    approximation. `span` is the share of the rows in the curve's window: by default the data choose it, and the R
+    package's is 0.7. The other arguments are those of `cldrf.fit`.
 
     Raises:
         InputError: The data or an option cannot be used. The message names the cause.

@@ -103,7 +103,10 @@ class IndependenceWeights(Fit):
         self._refuse_partitions("Weighting", data)
         handle = Handle.read(curves, data)
         strata = of_groups(handle, curves.schema, curves.groups) if handle.arrays.rows == curves.n_rows else []
-        solved = [stratum.solved(curves.penalty, curves.span, curves.settings.seed) for stratum in strata]
+        solved = [
+            stratum.solved(curves.penalty, curves.span, curves.settings.seed, cluster.exact)
+            for stratum, cluster in zip(strata, curves.clusters, strict=False)
+        ]
         if not (solved and all(map(self._has_curve, solved, range(curves.n_clusters), strict=True))):
             raise InputError("data is not the table that these weights were found for. Give that one, or fit again.")
         clusters = [replace(cluster, source=stratum) for cluster, stratum in zip(curves.clusters, solved, strict=True)]

@@ -16,6 +16,8 @@ from cldrf.weighting.gaps import bridged
 
 _LEAST_ROWS = 10
 _LEAST_DOSES = 3  # for a local quadratic
+# With few columns the exact solver is at its slowest, and approximate weights give as good a curve.
+_EXACT_ROWS, _EXACT_ROWS_IF_FEW, _FEW_COLUMNS = 10_000, 3000, 6
 _ROWS_FOR_A_LEVEL = 30
 _NARROWEST = 1e-12  # of windows: it holds just the doses that the polynomial needs
 _WIDE_GAP = 0.1  # of the range of the doses, without the outer hundredths
@@ -62,12 +64,21 @@ class Stratum:
         totals = (np.bincount(self.units, self.base * each) for each in (1, self._standardised(self.dose) ** 2))
         return max(round(min(total.sum() ** 2 / (total @ total) for total in totals)) - 1, 1)
 
-    def solved(self, penalty: float, span: float | None, seed: int) -> Stratum:
+    def solved(self, penalty: float, span: float | None, seed: int, exact: bool = False) -> Stratum:
+        """Weights that were once `exact` must be so again."""
         self._check()
         dose, covariates = self._standardised(self.dose), self._covariates()
+        most = _EXACT_ROWS if exact or covariates.shape[1] > _FEW_COLUMNS else _EXACT_ROWS_IF_FEW
         with progress() as show:
             found = core.independence_weights(
-                dose, covariates, base=self.base, penalty=penalty, seed=seed, threads=self.threads, progress=show
+                dose,
+                covariates,
+                base=self.base,
+                penalty=penalty,
+                seed=seed,
+                exact_up_to=most,
+                threads=self.threads,
+                progress=show,
             )
         return replace(self, found=found, span=span)
 

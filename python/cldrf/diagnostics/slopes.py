@@ -13,7 +13,7 @@ from cldrf.errors import InputError
 from cldrf.records import Factor, SlopeQuestion, SlopeSums, Term, Variances
 from cldrf.result import AnyHandle, Model
 from cldrf.result.curves import Estimates
-from cldrf.result.intervals import root_of, with_second_way
+from cldrf.result.intervals import root_of, with_rounding, with_second_way
 
 _ROWS_PER_FACTOR = 10
 _MOST_BENDS = 5
@@ -74,7 +74,7 @@ def terms_of(factors: Sequence[Factor]) -> list[Term]:
 
 def outcome_covariance(model: Model, variances: Variances, cluster: int) -> Floats:
     count = len(model.clusters[cluster].model.coefficients)
-    return variances.coefficients[cluster][-count:, -count:]
+    return with_rounding(variances.coefficients[cluster][-count:, -count:])
 
 
 def drawn_sums(model: Model, handle: AnyHandle, question: SlopeQuestion) -> list[SlopeSums]:

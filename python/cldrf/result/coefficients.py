@@ -33,7 +33,9 @@ def coefficient_table(model: Model, level: float, smooths: bool = True) -> pd.Da
 
 def _cluster_columns(model: Model, c: int, level: float, smooths: bool) -> Columns:
     covariance = model.summary.covariance
-    kinds, names, estimates, errors = _cluster_rows(model, model.clusters[c], covariance.coefficients[c], smooths)
+    kinds, names, estimates, errors = _cluster_rows(
+        model, model.clusters[c], intervals.with_rounding(covariance.coefficients[c]), smooths
+    )
     if second := covariance.second_way:
         errors = np.hypot(errors, _cluster_rows(model, model.clusters[c], second.coefficients[c], smooths)[-1])
     return {"model": kinds, "term": names} | intervals.pointwise(estimates, errors, level, model.slope_freedom(c))

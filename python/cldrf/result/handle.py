@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from cldrf.core import Arrays, core
 from cldrf.core.arrays import Source
-from cldrf.data import reread_sample
+from cldrf.data import read_own_rows
 from cldrf.data.sample import Floats, Mask
-from cldrf.errors import InputError
 from cldrf.options import thread_count
 from cldrf.result.curves import Curves
 from cldrf.result.model import Model
@@ -51,13 +50,8 @@ class Handle:
 
     @classmethod
     def read(cls, curves: Curves, data: Any) -> Handle:
-        """The rows of a table with the fit's columns, set aside as the fit's own were."""
-        schema = curves.schema
-        rows = reread_sample(data, schema, trim=curves.settings.trim, **curves.file_options(data))
-        needed = {schema.outcome: rows.outcome, schema.dose: rows.dose, schema.groups: rows.groups}
-        needed |= {schema.weights: rows.weights, schema.person_time: rows.person_time}
-        if absent := [repr(name) for name, values in needed.items() if name is not None and values is None]:
-            raise InputError(f"data lacks {', '.join(absent)}, which the fit used.")
+        """The fit's own rows, from its table."""
+        rows = read_own_rows(data, curves.schema, curves.n_rows, curves.settings.trim, **curves.file_options(data))
         return cls(Arrays.of(rows), rows.kept, thread_count(None))
 
     def source(self, model: Model, show: Show, inspect: Callable[[Any], None] | None = None) -> Arrays:

@@ -25,6 +25,11 @@ def symmetric(estimate: Floats, se: Floats, critical: Any) -> tuple[Floats, Floa
     return estimate - critical * se, estimate + critical * se
 
 
+def with_rounding(covariance: Floats) -> Floats:
+    """Of standardised parameters. If a covariate copies the outcome, the residuals are smaller than their rounding."""
+    return covariance + 1e-23 * np.eye(len(covariance))
+
+
 def root_of(covariance: Floats) -> Floats:
     scale = np.sqrt(np.abs(covariance.diagonal())) + 1e-150
     values, vectors = np.linalg.eigh(covariance / scale / scale[:, None])

@@ -14,7 +14,7 @@ from cldrf.options import Settings
 from cldrf.records import Assignment, Cluster, Division, Link, Run, Standardisation, Summary, Variances
 from cldrf.result import means
 from cldrf.result.curves import Curves, Estimates, Linear, Strengths
-from cldrf.result.intervals import Degrees, root_of, symmetric, with_second_way
+from cldrf.result.intervals import Degrees, root_of, symmetric, with_rounding, with_second_way
 
 _BESIDE = 1e-8  # the core tells doses apart that differ by this much
 _LIKENESS_POWER = 16  # a reference contrast correlated by 0.96 with an estimate counts half as much as its equal
@@ -237,7 +237,7 @@ class Model(Curves):
         clusters, covariance = tuple(sorted(linear.gradients)), self.summary.covariance
         gradient = np.concatenate([linear.gradients[c] for c in clusters], axis=1)
         if clusters not in self._roots:
-            self._roots[clusters] = root_of(self._joint(covariance, clusters))
+            self._roots[clusters] = root_of(with_rounding(self._joint(covariance, clusters)))
         errors = np.asarray(gradient @ self._roots[clusters])
         if not covariance.second_way:
             return errors

@@ -49,10 +49,10 @@ def sensitivity_columns(
         whole |= _e_values(curves, cluster, doses, level)
     names = np.array(strengths.covariates or [""], object)
     shares = np.array([strengths.dose_shares, strengths.outcome_shares]) if strengths.covariates else np.zeros((2, 1))
-    of_dose, of_outcome = _bounds(shares, times)
+    of_dose, of_outcome = _bounds(shares, float(times))
     moved = bias(strengths, of_dose, of_outcome)
     adjusted, finite = estimate - math.copysign(1, estimate) * moved, np.isfinite(moved)
-    reaches = np.where(finite, reach * _widening(shares, times), 0)
+    reaches = np.where(finite, reach * _widening(shares, float(times)), 0)
     lower, upper = np.where(finite, adjusted - reaches, -np.inf), np.where(finite, adjusted + reaches, np.inf)
     own = {"covariate": names, "dose_share": of_dose, "outcome_share": of_outcome, "adjusted": adjusted}
     order = np.argsort(-moved, kind="stable")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.dose_models import FAMILIES
 from cldrf.records import Cluster, DoseModel, Factor, Feature, Standardisation, Term
-from cldrf.result import intervals
+from cldrf.result import intervals, rubin
+from cldrf.result.curves import Estimates
+from cldrf.result.imputed import Imputed
 from cldrf.result.model import Model
 from cldrf.result.tables import Columns, by_cluster
 
@@ -28,7 +31,21 @@ type Variables = dict[int, tuple[str, Standardisation]]
 
 def coefficient_table(model: Model, level: float, smooths: bool = True) -> pd.DataFrame:
     """Without `smooths` it lacks their columns, whose coefficients mean little alone."""
-    return by_cluster([_cluster_columns(model, c, level, smooths) for c in range(model.n_clusters)], model.groups)
+    columns = _pooled_columns if isinstance(model, Imputed) else partial(_cluster_columns, smooths=smooths)
+    return by_cluster([columns(model, c, level) for c in range(model.n_clusters)], model.groups)
+
+
+def _pooled_columns(model: Any, c: int, level: float) -> Columns:
+    """By Rubin's rules, for the terms that every imputed table has. A smooth's columns differ between them."""
+    tables = [(_cluster_columns(table, own, level, False), table.slope_freedom(own)) for table, own in model.each(c)]
+    lines = [list(zip(columns["model"], columns["term"], strict=True)) for columns, _ in tables]
+    shared, parts = [line for line in lines[0] if all(line in own for own in lines)], []
+    for (columns, freedom), own in zip(tables, lines, strict=True):
+        places = list(map(own.index, shared))
+        parts.append(Estimates(columns["estimate"][places], columns["se"][places, None], freedom))
+    (estimate, errors, degrees), (kinds, names) = rubin.combined(parts), map(np.array, zip(*shared, strict=True))
+    found = intervals.pointwise(estimate, intervals.standard_errors(errors), level, degrees)
+    return {"model": kinds, "term": names} | found
 
 
 def _cluster_columns(model: Model, c: int, level: float, smooths: bool) -> Columns:

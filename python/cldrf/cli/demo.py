@@ -1,6 +1,7 @@
 """`cldrf demo`."""
 
 import argparse
+import filecmp
 import shutil
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import cldrf
 from cldrf.cli import arguments as shared
 from cldrf.cli.effects import Asked
 from cldrf.cli.results import show_and_write
+from cldrf.errors import InputError
 from cldrf.examples import BIKES
 
 _FOLDER = Path("cldrf-demo")
@@ -29,6 +31,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     folder = shared.output_folder(argparse.Namespace(**{"out": _FOLDER} | vars(arguments)))
     assert folder
+    if (copy := folder / BIKES.name).exists() and not filecmp.cmp(copy, BIKES, shallow=False):
+        raise InputError(f"{copy} is not the demo's data, and would be replaced. Choose another --out.")
     print(_QUESTION)
     days = pd.read_csv(BIKES)
     fit = cldrf.fit(days, outcome="casual_share", dose="temperature", covariates=_COVARIATES)

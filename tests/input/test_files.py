@@ -106,6 +106,7 @@ def test_the_rest_of_a_file_tells_thousands_from_decimals(text, doses, saved, re
         ("y,t\n1,2\n3,4,5\n", "line 3 has 3"),
         ("y,t\n1,2\n3,4\nSource: a survey\n", "line 4 has 1"),
         ('y,t,note\n1,2,a\n2,3,"b\n3,4,c\n', "quote at line 3"),
+        ('y,t,"note\n1,2,a\n2,3,5"\n3,4,c\n4,1,d\n', "quote at line 1"),
         ("y,t,t\n1,2,3\n", "2 columns are named 't'"),
         ("y,t\n", "no rows"),
         ("y,t", "no rows"),

@@ -6,6 +6,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
@@ -154,6 +156,13 @@ def test_parquet_keeps_a_frame_s_categories(levels, table, tmp_path, read):
     table["g"] = pd.Categorical(np.resize(levels[::-1], 60), levels)
     table.to_parquet(tmp_path / "a.parquet")
     assert read(tmp_path / "a.parquet", covariates="g").schema.columns == tuple(f"g={each}" for each in levels[1:])
+
+
+def test_parquet_keeps_arrow_s_categories_of_numbers(table, tmp_path, read):
+    pq.write_table(
+        pa.table({"y": table.y, "t": table.t, "g": pa.array([10, 20, 99] * 20).dictionary_encode()}), tmp_path / "a.pq"
+    )
+    assert read(tmp_path / "a.pq", covariates="g").schema.columns == ("g=20", "g=99")
 
 
 @pytest.fixture

@@ -110,6 +110,16 @@ def test_codes_apply_to_arrays_by_their_role_or_their_name(table, read):
             assert read(None, outcome=outcome, dose=data.t, covariates=(), missing={name: [-99]}).n_rows == 57
 
 
+@pytest.mark.parametrize("day", ["1900-01-01", "9999-12-31"])
+@pytest.mark.parametrize("form", [str, "datetime64[s]"])
+def test_a_date_may_be_a_code(form, day, table, read, refusal):
+    table["day"] = (pd.Timestamp("2020-01-01") + pd.to_timedelta(table.age, "D")).astype(str)
+    table = coded(table, "day", day).astype({"day": form})
+    assert "missing=" in refusal(table, covariates="day")
+    with pytest.warns(DataWarning):
+        assert np.flatnonzero(~read(table, covariates="day", missing=[day]).kept).tolist() == CODED
+
+
 def test_a_mistake_in_the_option_is_refused(table, refusal):
     assert "Did you mean 'age'? It is named in missing=" in refusal(table, missing={"agee": [99]})
     assert "numbers or words" in refusal(table, missing=[[99]])

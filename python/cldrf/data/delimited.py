@@ -27,6 +27,7 @@ def open_delimited(path: Path, keys: Set[str], encoding: str | None) -> Table:
         names, header_end = next(reader), title + reader.line_num
         decimals = _possible_decimals(decimal_marks({cell for row in reader for cell in row}), separator)
     body = Body(path, encoding, separator, decimals, header_end, len(names))
+    body.refuse_swallowed_rows(names, title + 1)
     return Table(names, body.read, body.place, decimals, may_end_in_totals=True, is_untyped=True)
 
 

@@ -95,11 +95,8 @@ class Body:
         longest = 0
         for line, cells in self._records():
             text = self.separator.join(cells)
-            if ("\n" in text or "\r" in text) and any(map(self._holds_rows, cells)):
-                raise InputError(
-                    f"{self.path.name!r} has a stray quote at line {line}, which takes the next lines into its cell. "
-                    "Remove it."
-                )
+            if "\n" in text or "\r" in text:
+                self.refuse_swallowed_rows(cells, line)
             if len(cells) != self.width:
                 raise InputError(
                     f"{self.path.name!r} has {self.width} columns, but line {line} has {len(cells)}. "
@@ -110,11 +107,16 @@ class Body:
             raise InputError(f"{self.path.name!r} has a header but no rows. Export it again.")
         return longest
 
-    def _holds_rows(self, cell: str) -> bool:
+    def refuse_swallowed_rows(self, cells: Sequence[str], line: int) -> None:
         """A note may have several lines too, but not a row's worth of separators to each, with numbers between."""
-        later = len(re.findall(r"[\r\n]\s*\S", cell))
-        has_number = re.search(rf"(?m)(^|[{self.separator}])[-+. ]*\d[\d.,eE+-]* *[{self.separator}\r\n]", cell + "\n")
-        return bool(later and has_number and cell.count(self.separator) >= later * (self.width - 1))
+        number = re.compile(rf"(?m)(^|[{self.separator}])[-+. ]*\d[\d.,eE+-]* *([{self.separator}\r]|$)")
+        for cell in cells:
+            later = len(re.findall(r"[\r\n]\s*\S", cell))
+            if later and number.search(cell) and cell.count(self.separator) >= later * (self.width - 1):
+                raise InputError(
+                    f"{self.path.name!r} has a stray quote at line {line}, which takes the next lines into its cell. "
+                    "Remove it."
+                )
 
 
 @contextmanager

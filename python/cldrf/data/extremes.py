@@ -15,7 +15,8 @@ _NINES = ["9" * digits + last for digits in range(1, 12) for last in ("9", "8", 
 _RUNS = [digit * digits for digit in "789" for digits in range(1, 10)]
 _OF_SOFTWARE = [2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 1e10, 1e15, 1e20, 1e30, 1e35, 1e36, 1e38]
 _FILL_VALUES = [9.969209968386869e36, float(np.finfo(np.float32).max)]  # netCDF's, and rasters'
-_CONVENTIONAL = frozenset(in_both_precisions([*_NINES, *_RUNS, *_OF_SOFTWARE, *_FILL_VALUES]))  # of either sign
+_DAYS = [25_567, 25_569, 2_932_896]  # from 1970 to 1900-01-01, 1899-12-30 and 9999-12-31
+_CONVENTIONAL = frozenset(in_both_precisions([*_NINES, *_RUNS, *_OF_SOFTWARE, *_FILL_VALUES, *_DAYS]))  # of either sign
 
 
 @dataclass(frozen=True)

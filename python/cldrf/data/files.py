@@ -1,5 +1,6 @@
 """Each kind of file, by its own reader."""
 
+from base64 import b64decode
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -55,11 +56,15 @@ def declared_kinds(schema: Any) -> dict[str, str]:
 
 
 def _open_parquet(path: Path) -> Table:
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     with reading(path, "Parquet"):
-        schema = pq.read_schema(path)
+        schema, stored = pq.read_schema(path), (pq.read_metadata(path).metadata or {}).get(b"ARROW:schema")
         categories = {name for name, kind in declared_kinds(schema).items() if kind == "categorical"}
+        for field in pa.ipc.read_schema(pa.py_buffer(b64decode(stored))) if stored else ():
+            if pa.types.is_dictionary(field.type) and not pa.types.is_dictionary(schema.field(field.name).type):
+                categories.add(field.name)
 
     def read(columns: Sequence[int], _: Collection[int]) -> list[Cells]:
         names = [schema.names[column] for column in columns]

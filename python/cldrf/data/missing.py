@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cldrf.data.field import Field, is_categorical
+from cldrf.data.field import Field, is_categorical, is_named
 from cldrf.data.labels import tidy
 from cldrf.data.names import find_column, matches
 from cldrf.data.sample import Mask
@@ -39,8 +39,10 @@ def marked(field: Field, missing: Missing) -> Field:
     if isinstance(cells, np.ndarray):
         coded = is_code(cells, codes)
         cells = np.where(coded, np.nan, cells) if cells.dtype.kind == "f" else pa.array(cells, mask=coded)
-    elif not pa.types.is_nested(cells.type):
+    elif is_named(cells) or is_categorical(cells) or pa.types.is_integer(cells.type):
         text = (cells.dictionary_decode() if is_categorical(cells) else cells).cast(pa.large_string())
+        if pa.types.is_timestamp(cells.type):
+            text = pc.replace_substring_regex(text, r" 00:00:00[.0Z]*$", "")
         coded = pc.is_in(pc.utf8_trim_whitespace(text), pa.array([str(tidy(code)) for code in codes]))
         cells = cells.take(pa.array(np.arange(len(cells)), mask=coded.to_numpy(zero_copy_only=False)))
     return replace(field, cells=cells, codes=codes)

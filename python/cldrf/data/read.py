@@ -1,7 +1,7 @@
 """The two ways in: a sample to fit, and new rows coded as an earlier sample was."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -70,17 +70,12 @@ def read_sample(
     missing = missing_of(missing, [*(table.names if table else ()), *filter(None, arrays)])
     # As numbers, long IDs would round into each other, and 1.10 would be 1.1.
     labels = {*categories, *[groups] * isinstance(groups, str)}
-    roles, fields = gather(
-        table, given, asked, {*labels, *(each for each in ids.values() if isinstance(each, str))}, missing
-    )
+    verbatim = labels | {name for name in ids.values() if isinstance(name, str)}
+    roles, fields = gather(table, given, asked, verbatim, missing)
     roles = {role: _as_typed(field, table, labels) for role, field in roles.items()}
     fields = [_as_typed(field, table, labels) for field in fields]
     as_labels = [holds_labels(field) or (field.name in categories and is_named(field.cells)) for field in fields]
-    if labelled_dose:
-        labelled = ["dose"] * (treated is not None or holds_labels(roles["dose"]))
-    else:
-        labelled = ["outcome"] * holds_events(roles["outcome"])
-    parsed = parse(roles, fields, as_labels, labelled)
+    parsed = parse(roles, fields, as_labels, _labelled(roles, labelled_dose, treated))
     if table and table.may_end_in_totals:
         refuse_totals_row([column.values for column in parsed.numbers], table.place)
     parsed = select_rows(parsed, trim)
@@ -143,6 +138,13 @@ def formula_in(covariates: Any, table: Table | None) -> str | None:
     """A lone word is a misspelt name, and is answered as one."""
     is_formula = isinstance(covariates, str) and table and not matches(covariates, table.names)
     return covariates if is_formula and not re.fullmatch(r"([^\W\d][\w ]*)?", covariates) else None
+
+
+def _labelled(roles: Mapping[str, Field], labelled_dose: bool, treated: Level | None) -> list[str]:
+    """The role that is two labels, if either is."""
+    if labelled_dose:
+        return ["dose"] * (treated is not None or holds_labels(roles["dose"]))
+    return ["outcome"] * holds_events(roles["outcome"])
 
 
 def _as_typed(field: Field, table: Table | None, labels: Collection[str]) -> Field:

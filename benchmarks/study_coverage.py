@@ -19,9 +19,9 @@ ROLES = {"outcome": "y", "dose": "t", "threads": 1}
 BOOSTING = HistGradientBoostingRegressor(max_iter=50, max_depth=4, learning_rate=0.16)
 
 
-def learnt(design, rng, adjust=BOOSTING):
+def learnt(design, rng, adjust=BOOSTING, clusters=1):
     study = design(rng, 2000)
-    return study, cldrf.fit(study.table, **ROLES, covariates=designs.COVARIATES, adjust=adjust, clusters=1)
+    return study, cldrf.fit(study.table, **ROLES, covariates=designs.COVARIATES, adjust=adjust, clusters=clusters)
 
 
 def imputed(column, count, rng, **options):
@@ -39,6 +39,8 @@ _CONFOUNDED = (designs.corner, designs.bent, designs.risk, designs.smooth)
 CASES = {
     **{f"learner-{design.__name__}": partial(learnt, design) for design in _CONFOUNDED},
     **{f"flexible-{design.__name__}": partial(learnt, design, adjust="flexible") for design in _CONFOUNDED},
+    "learner-kinds": partial(learnt, designs.kinds, clusters=2),
+    "flexible-kinds": partial(learnt, designs.kinds, adjust="flexible", clusters=2),
     "imputed-covariate": partial(imputed, "a", 5),
     "imputed-dose": partial(imputed, "t", 5),
     "imputed-line": partial(imputed, "a", 5, terms=["t"], adjust="linear"),
@@ -49,16 +51,16 @@ CASES = {
 
 
 def score(case: str, run: int) -> dict[str, float]:
-    """The effect is that of the last dose against the first. The curve is scored at each dose."""
+    """Of the first cluster. The effect is that of the last dose against the first. The curve is scored at each dose."""
     study, fit = CASES[case](np.random.default_rng(run))
     truth = np.array([study.curve(dose) for dose in DOSES])
-    effect, curve = fit.pooled.contrast(DOSES[0], DOSES[-1]).iloc[0], fit.pooled.curves(DOSES)
+    effect, curve = fit.contrast(DOSES[0], DOSES[-1]).iloc[0], fit.curves(DOSES)[: len(DOSES)]
     return {
         "bias": effect["estimate"] - (true := truth[-1] - truth[0]),
         "se": effect["se"],
         "effect covered": effect["lower"] <= true <= effect["upper"],
         "curve covered": np.mean((curve["lower"] <= truth) & (truth <= curve["upper"])),
-        "one cluster": fit.n_clusters == 1,
+        "clusters": fit.n_clusters,
     }
 
 

@@ -47,6 +47,12 @@ def risk(rng: np.random.Generator, n: int) -> Study:
     return Study(table, lambda t: _IN_CORNER * chance(t, 1) + (1 - _IN_CORNER) * chance(t, 0))
 
 
+def kinds(rng: np.random.Generator, n: int) -> Study:
+    """Two hidden clusters, with the corner in both. The curve is that of the lower."""
+    study, upper = corner(rng, n), rng.random(n) < 0.4
+    return Study(study.table.assign(y=study.table["y"] + upper * (12 - 2 * study.table["t"])), study.curve)
+
+
 def smooth(rng: np.random.Generator, n: int) -> Study:
     """No learner is needed."""
     table, _ = _rows(rng, n)

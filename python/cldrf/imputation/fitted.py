@@ -70,8 +70,8 @@ class ImputedFit(Fit):
         return self._placed(tables, "unit", ["rows"]).astype({"rows": int})
 
     def predict(self, data: Any, doses: ArrayLike | None = None) -> pd.DataFrame:
-        if is_partitioned(data):
-            raise InputError("A fit of imputed tables predicts for rows in memory, not for a Dask frame.")
+        if are_imputed(data) or is_partitioned(data):
+            raise InputError("A fit of imputed tables predicts for one table in memory, not a list or a Dask frame.")
         tables = [fit.predict(data, doses).reset_index() for fit in self.imputations]
         return self._placed(tables, "index", ["expected"]).drop(columns="index")
 

@@ -7,7 +7,7 @@ import warnings
 from functools import cached_property
 from typing import Any
 
-from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, __version__
+from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError, Table, __version__
 from cldrf.caller import CALLER, Caller, shown
 from cldrf.data.covariates import check_text_category
 from cldrf.data.dates import DATE_CURE
@@ -16,8 +16,8 @@ from cldrf.data.field import Field
 from cldrf.data.numbers import read_numbers
 from cldrf.examples import BIKES
 from cldrf.r.values import from_r, table, to_r
-from cldrf.result.readings import beside
 from cldrf.result.contrasts import drawn_contrast
+from cldrf.result.readings import beside
 from cldrf.result.tables import axis_name, by_cluster, drawn_table
 from cldrf.saving import save_curves
 
@@ -35,6 +35,7 @@ __all__ = [
     "keep",
     "n_rows",
     "refuse_misreadings",
+    "rendered",
     "run",
     "table",
 ]
@@ -46,6 +47,8 @@ _IN_R = {
     "as in (0.01, 0.99)": "as in c(0.01, 0.99)",
     "as in (0.1, 0.9)": "as in c(0.1, 0.9)",
     "cldrf.binary.ate": "ate()",
+    "as in doses=(0, 10)": "as in doses = c(0, 10)",
+    "as in (0, 10)": "as in c(0, 10)",
     "cldrf.load": "read_cldrf()",
     "cldrf.fit": "cldrf()",
     "table['region']": "data$region",
@@ -151,6 +154,10 @@ def drawn(result: Fit, kind: str, level: float, doses: Any = None, reference: An
         table, label = drawn_table(curves, kind, curves.grid(doses), level), axis_name(curves, kind)
     rug = [{"dose": [curves.percentile(c, percent) for percent in range(1, 100)]} for c in range(curves.n_clusters)]
     return Drawing(table, label, by_cluster(rug, ()))
+
+
+def rendered(parts: dict[str, Any], format: str, path: str | None = None) -> Any:
+    return getattr(Table(**parts), f"to_{format}")(path)
 
 
 def bikes() -> str:

@@ -131,7 +131,8 @@ interaction_columns <- function(frame, terms, wanted) {
 
 checked_data <- function(data, name = "data") {
   if (is_survey(data)) data <- data$variables
-  if (is.matrix(data) || (is.list(data) && !is.data.frame(data))) data <- as.data.frame(data, optional = TRUE)
+  is_columns <- is.list(data) && !is.data.frame(data) && !any(vapply(data, is.list, NA))
+  if (is.matrix(data) || is_columns) data <- as.data.frame(data, optional = TRUE)
   if (!is.null(data) && !is.data.frame(data)) refuse(name, " must be a data frame, not a ", class(data)[1], ".")
   # A data.table or an sf table has its own rules for `[`.
   if (!is.null(data)) class(data) <- "data.frame"

@@ -13,6 +13,10 @@ read_call <- function(estimator, call, formula, data, extras, subset, options, d
     data <- survey$data
     extras[names(survey$extras)] <- survey$extras
   }
+  if (length(tables <- imputed_tables(data))) {
+    if (!estimator %in% c("fit", "hirano_imbens")) refuse("Only cldrf() and hirano_imbens() pool imputed tables.")
+    data <- tables[[1]]
+  }
   missing <- options$missing
   data <- without_codes(checked_data(data), missing)
   if (!is.null(extras$groups) && inherits(earlier <- rlang::eval_tidy(extras$groups, data), "cldrf_result")) {
@@ -29,13 +33,13 @@ read_call <- function(estimator, call, formula, data, extras, subset, options, d
   if (is.function(call[[1]])) call[[1]] <- as.name(name_in_r(estimator))
   list(
     call = call, estimator = estimator, model = rows$columns, names = rows$names, design = rows$design,
-    options = options
+    options = options, tables = if (length(tables)) read_imputed(rows, tables[-1], extras, subset)
   )
 }
 
 name_in_r <- function(estimator) if (is.null(estimator) || estimator == "fit") "cldrf" else sub(".*[.]", "", estimator)
 
-run_estimator <- function(parts) ask(NULL, parts$estimator, c(list(data = parts$model), by_option(parts$names), parts$options))
+run_estimator <- function(parts) ask(NULL, parts$estimator, c(list(data = rows_of(parts)), by_option(parts$names), parts$options))
 
 # A reader of the report cannot look into the variables that held the formula or an option.
 spelt_out <- function(call, values) {

@@ -13,9 +13,7 @@ cldrf <- function(formula, data = NULL, clusters = "auto", groups = NULL, method
     fixed_effects = fixed_effects, start = start, person_time = person_time
   )
   fit <- estimate("fit", "cldrf", match.call(), formula, data, extras, rlang::enquo(subset), options)
-  # The paper's partition, an earlier fit's memberships and a learner belong to the rows, so a saved fit lacks them.
-  is_saved_whole <- method == "mixture" && is.null(fit$options$groups) && rlang::is_string(adjust, c("flexible", "linear"))
-  if (is_saved_whole) fit$saved <- saved_bytes(fit)
+  if (can_be_restored(fit)) fit$saved <- saved_bytes(fit)
   fit
 }
 

@@ -48,4 +48,7 @@ as_fitted <- function(values, name, levels) {
 }
 
 # The `data` argument of what needs rows.
-rows_for <- function(x, data) if (!is.null(data)) recode(x, checked_data(data))
+rows_for <- function(x, data) {
+  if (length(tables <- imputed_tables(data))) return(lapply(tables, recode, fit = x))
+  if (!is.null(data)) recode(x, checked_data(data))
+}

@@ -12,7 +12,7 @@ python_of <- function(x) {
   embedded()
   live <- x$live
   if (reticulate::py_is_null_xptr(live$python)) {
-    live$python <- quietly(if (is.null(x$saved)) run_estimator(x) else load_bytes(x$saved, x$model))
+    live$python <- quietly(if (is.null(x$saved)) run_estimator(x) else load_bytes(x$saved, rows_of(x)))
   }
   live$python
 }
@@ -21,6 +21,7 @@ python_of <- function(x) {
 `[[.cldrf_result` <- function(x, i, ...) {
   if (is.numeric(i)) i <- names(x)[[i]]
   if (i == "pooled" && inherits(x, "cldrf")) return(pooled_fit(x))
+  if (i == "imputations" && is_imputed(x)) return(imputation_fits(x))
   if (!i %in% .subset2(x, "fields")) return(.subset2(x, i))
   live <- .subset2(x, "live")
   if (!exists(i, live)) live[[i]] <- tidy_field(ask(x, i), i)
@@ -74,5 +75,6 @@ nobs.cldrf_result <- function(object, ...) if (has_curves(object)) ask(NULL, "r.
 
 own_rows <- function(x) {
   if (is.null(x$model)) refuse("A saved fit holds no rows, and this needs them. Give data to read_cldrf().")
+  if (!is.null(x$tables)) refuse("Imputed tables differ in their rows. Give newdata, or use one of fit$imputations.")
   x$model
 }

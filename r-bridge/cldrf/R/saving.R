@@ -8,13 +8,15 @@ read_cldrf <- function(file, data = NULL, formula = NULL, missing = NULL) {
   python <- ask(NULL, "load", list(path = as_path(file)))
   parts <- list(names = embedded()$columns(python), saved = file_bytes(file))
   if (!is.null(formula) && is.null(data)) refuse("A formula needs the data of the fit, to learn its terms from.")
-  if (!is.null(data <- checked_data(data))) {
+  tables <- imputed_tables(data)
+  if (!is.null(data <- checked_data(if (length(tables)) tables[[1]] else data))) {
     if (!is.null(formula)) {
       design <- c(new_design(formula, data, rlang::quos(person_time = NULL)), list(missing = missing))
       parts$design <- read_rows(design, without_codes(data, missing))$design
     }
     parts$model <- recode(parts, data)
-    python <- load_bytes(parts$saved, parts$model)
+    parts$tables <- if (length(tables)) rows_for(parts, tables)
+    python <- load_bytes(parts$saved, rows_of(parts))
   }
   new_result(parts, python, if (reticulate::py_has_attr(python, "criterion")) "cldrf_weights" else "cldrf")
 }
@@ -37,6 +39,12 @@ read_back <- function(bytes, read) {
   file <- withr::local_tempfile()
   writeBin(bytes, file)
   read(file)
+}
+
+# The paper's partition, an earlier fit's memberships and a learner belong to the rows, so a saved fit lacks them.
+can_be_restored <- function(fit) {
+  options <- fit$options
+  identical(options$method, "mixture") && is.null(options$groups) && rlang::is_string(options$adjust, c("flexible", "linear"))
 }
 
 saved_bytes <- function(fit) written(function(file) ask(NULL, "r.embedded.keep", list(fit = fit, path = file)))

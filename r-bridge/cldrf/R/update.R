@@ -1,7 +1,7 @@
 # update.formula() would read `dose | covariates` as one term, so each side of the bar is updated on its own.
 update.cldrf_result <- function(object, formula., ..., evaluate = TRUE) {
   call <- object$call
-  if (is.null(call)) refuse("A fit from read_cldrf() has no call to update.")
+  if (is.null(call)) refuse("This fit was read from a file or is part of another, and has no call to update.")
   if (!missing(formula.)) call$formula <- updated_formula(object$design, formula.)
   changes <- match.call(expand.dots = FALSE)$...
   for (name in names(changes)) call[name] <- changes[name]

@@ -31,7 +31,7 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
 \arguments{
   \item{formula}{\code{outcome ~ dose | covariates}, or \code{outcome ~ dose}. See Details.}
   \item{data}{A data frame. Variables that it lacks are sought in the formula's environment. Or a design from
-    \code{survey::svydesign}: see Surveys.}
+    \code{survey::svydesign}: see Surveys. Or a \code{mids} from mice, or a list of data frames: see Imputed tables.}
   \item{clusters}{\code{"auto"}, a number, or the numbers to choose from, such as \code{2:5}.}
   \item{groups}{Instead of a search: a column of known groups, or an earlier fit of the same rows, whose memberships then
     weight them.}
@@ -92,6 +92,12 @@ SPSS's own missing values are missing. Rows with a missing value are set aside, 
 Give several columns as
 \code{c(state, year)}, \code{c("state", "year")} or \code{~ state + year}. In the last, \code{region:year} has a level
 for each pair.
+}
+\section{Imputed tables}{
+\code{cldrf} and \code{hirano_imbens} fit each table, with one count of clusters, match those, and pool the estimates by
+Rubin's rules. Memberships and checks are averaged. \code{fit$imputations} lists each table's own fit, for what cannot be
+pooled: \code{bootstrap}, \code{test_clusters}, \code{fitted} and \code{residuals}. A term such as \code{scale(x)} learns
+from the first table.
 }
 \section{Surveys}{
 A survey design gives the data, the weights, and the strata and units of its first stage. Those are taken as drawn with

@@ -21,6 +21,8 @@ dose_model <- function(formula, data = study, ...) {
   setNames(table$estimate, table$term)
 }
 
+plain <- function(formula, data = study, ...) cldrf(formula, data, terms = "t", adjust = "linear", clusters = 1, ...)
+
 expect_as_lm <- function(ours, theirs) expect_equal(sort(unname(ours)), sort(unname(coef(theirs))))
 
 expect_refused <- function(code, message) expect_error(code, message, fixed = TRUE, class = "cldrf_input_error")

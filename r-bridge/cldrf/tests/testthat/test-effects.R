@@ -1,4 +1,3 @@
-plain <- function(formula, data = study, ...) cldrf(formula, data, terms = "t", adjust = "linear", clusters = 1, ...)
 counts <- withr::with_seed(2, transform(study, events = rpois(300, w * exp(0.3 * t + 0.2 * x))))
 
 test_that("offset(log(x)) gives glm's rate ratios, wherever it stands", {

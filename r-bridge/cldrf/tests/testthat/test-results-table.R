@@ -1,0 +1,12 @@
+test_that("a table has each fit's slope, and is written in the format that its file names", {
+  table <- unserialize(serialize(results_table(list(`Plain & simple` = plain(y ~ t | x), fit), 4:5, digits = 4), NULL))
+  cells <- as.data.frame(table)
+  expect_named(cells, c("term", "Plain & simple", "(2)"))
+  expect_equal(as.numeric(cells[1, 2]), coef(lm(y ~ t + x, study))[["t"]], tolerance = 1e-3)
+  expect_output(print(table), "Average slope, cluster 2")
+  expect_match(toLatex(table), "Plain \\& simple", fixed = TRUE, all = FALSE)
+  expect_match(readLines(write_results(table, tempfile(fileext = ".html"))), "Plain &amp; simple", all = FALSE)
+  expect_true("word/document.xml" %in% unzip(write_results(table, tempfile(fileext = ".docx")), list = TRUE)$Name)
+  expect_refused(write_results(table, "table.pdf"), ".tex, .html or .docx")
+  expect_refused(results_table(list(lm(y ~ t, study))), "results with curves")
+})

@@ -17,7 +17,8 @@ CHECK = {
 
 
 def test_r_cmd_check_has_nothing_to_note(run_r, tarball, tmp_path):
-    log = run_r("R", "CMD", "check", "--as-cran", "--no-manual", tarball, cwd=tmp_path, **CHECK)
+    options = "--as-cran", "--no-manual", "--no-vignettes"  # The build has run the vignette.
+    log = run_r("R", "CMD", "check", *options, tarball, cwd=tmp_path, **CHECK)
     assert "Status: OK" in log, log
     tests = (tmp_path / "cldrf.Rcheck" / "tests" / "testthat.Rout").read_text(encoding="utf-8")
     assert "FAIL 0 | WARN 0 | SKIP 0" in tests, tests

@@ -1,6 +1,6 @@
-# What a file's numbers stand for. R evaluates terms such as log(x), so it must see to codes and labels before Python can.
+# What a file's numbers stand for. R evaluates terms such as log(x), so it must see to codes and labels first.
 
-# `missing` is codes for every column, or a list of them by column.
+# `missing` is codes for every column, or a list of them by column. SPSS's columns bring their own.
 without_codes <- function(data, missing) {
   for (name in names(data)) {
     values <- data[[name]]
@@ -9,10 +9,10 @@ without_codes <- function(data, missing) {
     if (!is.atomic(values) || !length(c(codes, range))) next
     labels <- attr(values, "labels")
     codes <- c(codes, labels[names(labels) %in% codes])
-    cells <- if (is_labelled(values)) as.vector(unclass(values)) else values
+    cells <- unlabelled(values, FALSE)
     coded <- cells %in% if (is.numeric(cells)) suppressWarnings(as.double(codes)) else codes
     if (length(range)) coded <- coded | (cells >= range[1] & cells <= range[2])
-    data[[name]] <- if (is_labelled(values)) `attributes<-`(replace(cells, coded, NA), attributes(values)) else replace(values, coded, NA)
+    data[[name]][which(coded)] <- NA
   }
   data
 }
@@ -50,12 +50,14 @@ unlabelled <- function(values, as_category = is_labelled_throughout(values)) {
 
 is_labelled_throughout <- function(values) all(unclass(values) %in% c(attr(values, "labels"), NA, NaN))
 
-# Python sees neither which factors were text, nor the columns beneath a term.
-refuse_misreadings <- function(text, sources, used) {
-  suspects <- c(text, Filter(function(values) is.numeric(values) && is.null(dim(values)), sources))
+# Python sees neither which of the `covariates` were text, nor the `sources` that its `columns` were computed from.
+refuse_misreadings <- function(covariates, sources, columns, missing) {
+  is_numbers <- function(values) is.numeric(values) && is.null(dim(values))
+  suspects <- c(Filter(is.character, covariates), Filter(is_numbers, sources[!is_covered(names(sources), missing)]))
   if (!length(suspects)) return()
-  columns <- lapply(suspects, function(values) as_column(unlabelled(values, FALSE)[used]))
-  ask(NULL, "r.embedded.refuse_misreadings", list(columns = list2DF(columns)))
+  used <- stats::complete.cases(columns)
+  suspects <- lapply(suspects, function(values) as_column(unlabelled(values, FALSE)[used]))
+  ask(NULL, "r.embedded.refuse_misreadings", list(columns = list2DF(suspects)))
 }
 
 # A Date counts days, a POSIXct seconds, and a difftime its own units. NULL for anything else.

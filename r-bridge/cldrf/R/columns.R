@@ -13,34 +13,35 @@ read_rows <- function(design, data, extras = list(), subset = NULL) {
   roles <- Map(as_role, c(values, lapply(given, `[[`, "value")), names, names(names))
   frame <- covariate_frame(design$covariates, data)
   check_lengths(c(stats::setNames(roles, names), frame))
+  design <- with_what_was_learnt(design, values, terms, frame, data)
+  rows <- if (is.data.frame(data) && nrow(data) == length(roles$outcome)) data else list2DF(roles)
+  columns <- structure(stats::setNames(roles, names), class = "data.frame", row.names = .row_names_info(rows, 0))
+  kept <- if (is.logical(subset)) which(rep_len(subset, nrow(columns))) else subset
+  columns <- only_rows(columns, kept)
+  frame <- as_given <- only_rows(frame, kept)
+  frame[] <- lapply(lapply(frame, unlabelled), without_unused_levels)
+  design$levels <- lapply(Filter(is.factor, frame), levels)
+  covariates <- covariate_columns(frame, design$covariates)
+  columns <- with_columns(stats::setNames(columns, unlist(names))[!duplicated(unlist(names))], covariates)
+  numbers <- c(terms[names(terms) %in% amounts], variables_of(design$covariates)[vapply(frame, is.numeric, NA)])
+  sources <- columns_in(numbers, data[setdiff(names(data), names(columns))])
+  refuse_misreadings(as_given, only_rows(sources, kept), columns, design$missing)
+  list(columns = columns, names = c(names, list(covariates = as.list(names(covariates)))), design = design)
+}
+
+# So that new rows can be coded alike.
+with_what_was_learnt <- function(design, values, terms, frame, data) {
   design$roles <- Map(stats::makepredictcall, values, design$roles)
   design$covariates <- attr(frame, "terms")
   design$groups <- if (is.language(terms$groups)) terms$groups
-  design$ids <- Filter(is.language, terms[is_id(names(terms))])
-  design$ids <- c(design$ids, Filter(is.language, terms[names(terms) == "person_time"]))
-  variables <- unlist(lapply(c(terms, design$covariates), all.vars))
-  design$clocks <- Filter(Negate(is.null), lapply(data[intersect(variables, names(data))], clock_of))
-  rows <- if (is.data.frame(data) && nrow(data) == length(roles$outcome)) data else list2DF(roles)
-  columns <- structure(stats::setNames(roles, names), class = "data.frame", row.names = .row_names_info(rows, 0))
-  kept <- TRUE
-  if (!is.null(subset)) {
-    kept <- if (is.logical(subset)) which(rep_len(subset, nrow(columns))) else subset
-    columns <- columns[kept, , drop = FALSE]
-    if (length(frame)) frame <- frame[kept, , drop = FALSE]
-  }
-  text <- Filter(is.character, frame)
-  frame[] <- lapply(frame, unlabelled)
-  numbers <- c(terms[names(terms) %in% amounts], variables_of(design$covariates)[vapply(frame, is.numeric, NA)])
-  frame[] <- lapply(frame, without_unused_levels)
-  design$levels <- lapply(Filter(is.factor, frame), levels)
-  covariates <- covariate_columns(frame, design$covariates)
-  columns <- stats::setNames(columns, unlist(names))[!duplicated(unlist(names))]
-  columns <- with_columns(columns, covariates)
-  sources <- setdiff(intersect(unlist(lapply(numbers, all.vars)), names(data)), names(columns))
-  sources <- data[sources[!is_covered(sources, design$missing)]]
-  if (length(c(text, sources))) refuse_misreadings(text, sources[kept, , drop = FALSE], stats::complete.cases(columns))
-  list(columns = columns, names = c(names, list(covariates = as.list(names(covariates)))), design = design)
+  design$ids <- Filter(is.language, terms[is_id(names(terms)) | names(terms) == "person_time"])
+  design$clocks <- Filter(Negate(is.null), lapply(columns_in(c(terms, design$covariates), data), clock_of))
+  design
 }
+
+only_rows <- function(frame, kept) if (is.null(kept) || !length(frame)) frame else frame[kept, , drop = FALSE]
+
+columns_in <- function(terms, data) data[intersect(unlist(lapply(terms, all.vars)), names(data))]
 
 with_columns <- function(frame, columns) {
   for (name in names(columns)) frame[[name]] <- columns[[name]]

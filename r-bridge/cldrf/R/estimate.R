@@ -39,7 +39,9 @@ read_call <- function(estimator, call, formula, data, extras, subset, options, d
 
 name_in_r <- function(estimator) if (is.null(estimator) || estimator == "fit") "cldrf" else sub(".*[.]", "", estimator)
 
-run_estimator <- function(parts) ask(NULL, parts$estimator, c(list(data = rows_of(parts)), by_option(parts$names), parts$options))
+run_estimator <- function(parts) {
+  ask(NULL, parts$estimator, c(list(data = rows_of(parts)), by_option(parts$names), parts$options))
+}
 
 # A reader of the report cannot look into the variables that held the formula or an option.
 spelt_out <- function(call, values) {

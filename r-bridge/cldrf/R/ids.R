@@ -22,7 +22,7 @@ single_column <- function(quosure, role, data) {
   if (rlang::is_string(value)) return(rlang::new_quosure(value, emptyenv()))
   if (!inherits(value, "formula")) return(quosure)
   terms <- if (role %in% amounts) list(value[[2]]) else formula_columns(value)
-  if (length(value) != 2 || length(terms) != 1) refuse(role, " takes one column, as in ~ name, not ", deparse1(value), ".")
+  if (length(value) != 2 || length(terms) != 1) refuse(role, " takes one column, as in ~ name.")
   rlang::new_quosure(terms[[1]], environment(value))
 }
 

@@ -22,8 +22,9 @@ install_cldrf <- function(source, python = NULL, map = FALSE) {
 # The arguments by which pip knows it.
 pip_source <- function(source) {
   if (grepl("^[^/]+@[^/]+:", source)) return(paste0("git+ssh://", sub(":", "/", source)))
-  if (grepl("^[a-z+]+://", source)) return(if (grepl("^git[+]|[.](whl|tar[.]gz|zip)$", source)) source else paste0("git+", source))
-  if (!file.exists(source)) refuse("There is no file or folder ", quoted(source), ". Give a wheel, a folder or a git URL.")
+  if (grepl("^git[+]|://.*[.](whl|tar[.]gz|zip)$", source)) return(source)
+  if (grepl("^[a-z]+://", source)) return(paste0("git+", source))
+  if (!file.exists(source)) refuse("There is no file or folder ", quoted(source), ", and it is no git URL.")
   source <- normalizePath(source)
   if (!dir.exists(source) || file.exists(file.path(source, "pyproject.toml"))) return(source)
   if (!length(dir(source, "^cldrf-.*[.]whl$"))) refuse(quoted(source), " holds neither cldrf's sources nor its wheels.")
@@ -34,7 +35,9 @@ base_python <- function(python) {
   if (!is.null(python)) {
     if (!rlang::is_string(python) || !utils::file_test("-f", python)) refuse("python must be the path of a Python.")
     found <- system2(python, "--version", stdout = TRUE)
-    if (!startsWith(found, paste0("Python ", python_series, "."))) refuse("python must be ", python_series, ", and is ", found, ".")
+    if (!grepl(paste0(" ", python_series, "."), found, fixed = TRUE)) {
+      refuse("R needs Python ", python_series, ", and that is ", found, ".")
+    }
     return(python)
   }
   found <- without_download(reticulate::virtualenv_starter(python_series))

@@ -13,7 +13,7 @@ hand_on <- function(name) {
   verb <- parent.frame()
   is_given <- !eval(quote(missing(x)), verb)
   home <- Find(function(home) is_masked(name, home), utils::find(name, mode = "function"))
-  if (is.null(home)) refuse(name, "() needs a result of this package", if (is_given) paste(", not a", class(verb$x)[1]), ".")
+  if (is.null(home)) check_has(if (is_given) verb$x, name)
   call[[1]] <- call("::", as.name(sub("^package:", "", home)), as.name(name))
   # It has been evaluated once, and may be a model that is slow to fit.
   if (is_given && is.call(term <- substitute(x, verb)) && !is.language(verb$x)) {

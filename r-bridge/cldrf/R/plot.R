@@ -14,7 +14,8 @@ plot.cldrf_weights <- function(x, kind = c("curves", "slopes", "contrast", "aver
 drawing_of <- function(x, kind, doses, level, baselines, reference, scale) {
   is_contrast <- kind == "contrast"
   if (is_contrast && length(c(doses, baselines))) refuse("A figure of contrasts takes no doses or baselines.")
-  if (!is_contrast && (length(reference) || scale != "difference")) refuse('reference and scale need kind = "contrast".')
+  is_ratio <- scale != "difference"
+  if (!is_contrast && (length(reference) || is_ratio)) refuse('reference and scale need kind = "contrast".')
   doses <- if (length(doses)) sort(doses)
   options <- list(result = x, kind = kind, level = level, doses = doses, reference = reference, scale = scale)
   drawing <- ask(NULL, "r.embedded.drawn", options)
@@ -22,7 +23,6 @@ drawing_of <- function(x, kind, doses, level, baselines, reference, scale) {
   if (!is_contrast && x$n_clusters > 1 && embedded()$holds_pooled(python_of(x))) {
     others <- c(list(`All rows` = answer(x$pooled, kind, list(doses = doses))), others)
   }
-  is_ratio <- scale != "difference"
   c(drawing, list(
     others = others, is_ratio = is_ratio, no_effect = if (kind != "curves") as.numeric(is_ratio),
     names = cluster_labels(split(drawing$table, drawing$table$cluster)),

@@ -35,7 +35,8 @@ pooled_fit <- function(x) {
   if (!is.null(parts$call)) parts$call$groups <- parts$call$start <- NULL
   if (identical(parts$estimator, "fit")) parts$call$clusters <- parts$options$clusters <- 1
   pooled <- new_result(parts, ask(x, "pooled"), "cldrf")
-  if (is.null(parts$saved)) pooled else new_result(replace(parts, "saved", list(saved_bytes(pooled))), python_of(pooled), "cldrf")
+  if (!is.null(parts$saved)) pooled$saved <- saved_bytes(pooled)
+  pooled
 }
 
 `$.cldrf_result` <- function(x, name) x[[name]]
@@ -71,7 +72,9 @@ print.cldrf_result <- function(x, ...) {
 
 formula.cldrf_result <- function(x, ...) x$design$formula
 
-nobs.cldrf_result <- function(object, ...) if (has_curves(object)) ask(NULL, "r.embedded.n_rows", list(fit = object)) else object$n
+nobs.cldrf_result <- function(object, ...) {
+  if (has_curves(object)) ask(NULL, "r.embedded.n_rows", list(fit = object)) else object$n
+}
 
 own_rows <- function(x) {
   if (is.null(x$model)) refuse("A saved fit holds no rows, and this needs them. Give data to read_cldrf().")

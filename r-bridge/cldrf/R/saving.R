@@ -44,7 +44,8 @@ read_back <- function(bytes, read) {
 # The paper's partition, an earlier fit's memberships and a learner belong to the rows, so a saved fit lacks them.
 can_be_restored <- function(fit) {
   options <- fit$options
-  identical(options$method, "mixture") && is.null(options$groups) && rlang::is_string(options$adjust, c("flexible", "linear"))
+  has_learner <- !rlang::is_string(options$adjust, c("flexible", "linear"))
+  identical(options$method, "mixture") && is.null(options$groups) && !has_learner
 }
 
 saved_bytes <- function(fit) written(function(file) ask(NULL, "r.embedded.keep", list(fit = fit, path = file)))
@@ -52,6 +53,8 @@ saved_bytes <- function(fit) written(function(file) ask(NULL, "r.embedded.keep",
 load_bytes <- function(bytes, rows) read_back(bytes, function(file) ask(NULL, "load", list(path = file, data = rows)))
 
 # So that a Python regressor outlives saveRDS().
-pickled <- function(object) structure(written(function(file) reticulate::py_save_object(object, file)), class = "cldrf_pickle")
+pickled <- function(object) {
+  structure(written(function(file) reticulate::py_save_object(object, file)), class = "cldrf_pickle")
+}
 
 unpickled <- function(bytes) read_back(unclass(bytes), reticulate::py_load_object)

@@ -42,10 +42,12 @@ bootstrap <- function(x, ...) {
   UseMethod("bootstrap")
 }
 
-bootstrap.cldrf_weights <- bootstrap.cldrf <- function(x, draws = 200, doses = NULL, level = 0.95, seed = 0, data = NULL, ...) {
+bootstrap.cldrf <- function(x, draws = 200, doses = NULL, level = 0.95, seed = 0, data = NULL, ...) {
   refuse_unused(...)
   answer(x, "bootstrap", list(draws = draws, doses = doses, level = level, seed = seed), data)
 }
+
+bootstrap.cldrf_weights <- bootstrap.cldrf
 
 balance <- function(x, data = NULL, ...) {
   if (is_foreign(x, ...)) hand_on("balance") else answer(x, "balance", data = data)

@@ -89,8 +89,10 @@ def test_covariates_that_fix_the_dose_are_refused(how, name):
         lambda d: d.assign(b=np.floor(4 * d.t)).sort_values("t"),
         lambda d: d.assign(t=np.sin(d.index % 7), a=np.cos(d.index % 7), b=(d.index % 7) ** 2),
         lambda d: d.assign(t=d.t.mask(d.index == 0, 1e7), b=d.b.mask(d.index == 0, 1e7)),
+        lambda d: d.assign(t=d.index + 2 * d.b, b=d.index),
+        lambda d: d.assign(t=d.index, b=d.index // 4),
     ],
-    ids=["close", "its bins", "seven schools", "one wild row"],
+    ids=["close", "its bins", "seven schools", "one wild row", "a trend", "quarters in years"],
 )
 def test_covariates_that_leave_the_dose_some_freedom_are_not(nearly):
     assert cldrf.data.read_sample(nearly(DATA), **CURVE).n_rows == len(DATA)

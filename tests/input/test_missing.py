@@ -47,7 +47,19 @@ def test_a_code_among_the_weights_is_refused(table, refusal):
 
 
 @pytest.mark.parametrize(
-    "values", [[18, 50, 90, 99], [0, 1, 3, 9], [0, 1, 10, 100, 1000], [0, 99], [7, 8, 9], [-99, -60, 0, 60, 99]]
+    "values",
+    [
+        [18, 50, 90, 99],
+        [0, 1, 3, 9],
+        [0, 1, 10, 100, 1000],
+        [0, 99],
+        [7, 8, 9],
+        [5, 6, 7, 8, 9],
+        [0, 1, 8],
+        [92, 95, 99],
+        [0, 3e6, 1e7],
+        [-99, -60, 0, 60, 99],
+    ],
 )
 def test_real_values_that_look_like_codes_are_kept(values, table, read):
     assert read(table.assign(age=np.resize(values, 60))).n_rows == 60

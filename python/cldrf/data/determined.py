@@ -53,7 +53,12 @@ def _followed(ranks: NDArray[np.intp], x: Floats) -> int | None:
     order = x.argsort(axis=1)
     travel = np.abs(np.diff(ranks[order])).sum(axis=1)
     for j in np.flatnonzero((travel <= 3 * ranks.max()) & (10 * travel < np.abs(np.diff(ranks)).sum())):
-        if len(np.unique(x[j])) >= _LEAST_VALUES:
+        _, places, counts = np.unique(x[j], return_inverse=True, return_counts=True)
+        steps = np.sign(np.diff(np.bincount(places, ranks) / counts))
+        is_fine = len(counts) >= max(
+            _LEAST_VALUES, 0.6 * len(np.unique(ranks))
+        )  # Bins of the dose leave it free within them.
+        if is_fine and np.count_nonzero(np.diff(steps[steps != 0])) <= 2:
             return int(j)
     return None
 

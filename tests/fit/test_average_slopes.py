@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from partitioned import cut
+from partitioned import cut, watched
 from scipy.special import expit
 
 import cldrf
@@ -164,6 +164,13 @@ def test_partitions_give_the_slopes_and_the_sensitivity_of_one_machine(options):
     ours, theirs = fit(cut(data, 100, 350), **options), fit(data, **options)
     for ask in (cldrf.Fit.average_slope, lambda each: each.average_slope("a"), cldrf.Fit.sensitivity):
         pd.testing.assert_frame_equal(ask(ours), ask(theirs), atol=1e-5)
+
+
+def test_the_average_slope_reads_each_partition_once_however_often_it_is_shown():
+    reads = []
+    result = fit(watched(cut(table(600), 100, 350), lambda: reads.append(1)))
+    reads.clear()
+    assert f"slope is {result.average_slope().estimate[0]:.3g}" in words(result) and len(reads) == 3
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from browser import browser, visit  # noqa: F401
 from crossing import assert_identical, fit, study
 from kept_fits import FOLDER
+from sklearn.linear_model import LinearRegression
 
 import cldrf
 
@@ -104,6 +105,16 @@ def test_failed_checks_become_cautions_of_the_report_the_summary_and_a_saved_fit
             ["HC2", "Cerqua"],
         ),
         (lambda: fit(DATA, outcome="kind", person_time="w"), ["with w as the person-time", "E-value"], ["logit"]),
+        (
+            lambda: fit([DATA, DATA.assign(a=DATA["a"].round())], clusters=1),
+            ["Each of 2 imputed tables", "Barnard and Rubin (1999). Small"],
+            ["matched"],
+        ),
+        (
+            lambda: fit(DATA, clusters=1, adjust=LinearRegression()),
+            ["covariates were a and b.", "by LinearRegression(), with five-fold", "and others (2018). Double"],
+            ["learnt dose"],
+        ),
     ],
     ids=[
         "default",
@@ -117,6 +128,8 @@ def test_failed_checks_become_cautions_of_the_report_the_summary_and_a_saved_fit
         "two",
         "trimmed",
         "rates",
+        "imputed",
+        "a learner",
     ],
 )
 def test_the_methods_paragraph_describes_the_model_that_was_fitted(make, said, unsaid, page):

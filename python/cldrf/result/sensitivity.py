@@ -72,11 +72,13 @@ def _bias_factor(of_dose: Floats, of_outcome: Floats) -> Floats:
 def _widening(shares: Floats, times: float) -> Floats:
     """Of an interval, as a covariate's strength is only estimated.
 
-    In the units of the bias factor, the slope's error is 1 / √n and a partial correlation's (1 - r²) / √n.
+    In the units of the bias factor, the slope's error is 1 / √n and a partial correlation's (1 - r²) / √n. The
+    slope's and the covariate's coefficient are correlated as dose and covariate are, and the worse sign is taken.
     """
     roots, factor = np.sqrt(shares), _bias_factor(*_bounds(shares, times))
     moved = [_bias_factor(*_bounds((roots + _STEP * (1 - shares) * one[:, None]) ** 2, times)) for one in np.eye(2)]
-    return np.sqrt(1 + np.square((np.array(moved) - factor) / _STEP).sum(axis=0))
+    by_dose, by_outcome = (np.array(moved) - factor) / _STEP
+    return np.asarray(np.sqrt(1 + by_dose**2 + by_outcome**2 + 2 * roots[0] * by_outcome))
 
 
 def robustness(strengths: Strengths, size: float) -> float:

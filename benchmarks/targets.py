@@ -15,4 +15,4 @@ if __name__ == "__main__":
         baselines.beside_osqp()
         startup.main()
         print()
-        sys.exit(scorecard.main(["--seed", "5000"]))
+        sys.exit(scorecard.main(["--seed", "5000"]) | scorecard.main(["--effects", "--runs", "400"]))

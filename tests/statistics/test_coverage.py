@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from designs import DESIGNS, truth
-from scorecard import holds, score
+from scorecard import holds, score, too_wide
 
 import cldrf
 
@@ -31,6 +31,18 @@ RUNS = 60
 def test_intervals_and_bands_cover_the_truth(name):
     scores = score(name, 800, RUNS)
     assert holds(name, scores, RUNS) and scores["band"] > 0.85, scores
+
+
+@pytest.mark.parametrize("name", ["modified-correlated", "faintly-modified", "risks", "omitted-confounder"])
+def test_intervals_of_slopes_ratios_and_bounds_cover_the_truth(name):
+    scores = score(name, 800, 40)
+    assert holds(name, scores, 40), scores
+
+
+def test_the_scorecard_fails_intervals_that_are_too_short_and_too_wide():
+    scores = {"too_few": 0, "too_many": 0}
+    assert not holds("one-plain", scores | {"pointwise": 0.87}, RUNS)
+    assert [too_wide("one-plain", scores | {"pointwise": share}, 400) for share in (0.97, 0.995)] == [False, True]
 
 
 @pytest.mark.parametrize(("name", "option"), [("one-weighted", "weights"), ("one-correlated", "correlated_within")])

@@ -87,7 +87,8 @@ def read_sample(
     array_roles = tuple(role for role in roles if not isinstance(given[role], str))
     sample = Sample(**vars(code_rows(parsed, replace(schema, array_roles=array_roles))))
     require_varying_dose(sample)
-    refuse_determined_dose(sample)
+    if not labelled_dose:  # A treatment's estimators refuse separation themselves.
+        refuse_determined_dose(sample)
     return sample
 
 

@@ -42,7 +42,7 @@ class Extremes:
         return Extremes(min(self.least, other.least), max(self.most, other.most), self.codes + other.codes)
 
     def refuse_codes(self, name: str) -> None:
-        rest, far = self, []
+        rest, far = self, list[float]()
         for code in sorted(+self.codes, key=self._gap):
             if rest._is_far(code):
                 far = sorted([*far, code])

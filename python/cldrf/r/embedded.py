@@ -117,7 +117,7 @@ def refuse_misreadings(columns: Any) -> None:
     """Of text that R has made a factor, and of numbers that R has computed a term from."""
     for name, column in columns.items():
         if column.dtype == "category":
-            check_text_category(name, column.cat.categories.tolist(), len(column))
+            check_text_category(name, column.cat.categories[column.value_counts(sort=False) > 0].tolist(), len(column))
         else:
             Extremes.of(read_numbers(Field(name, column.to_numpy())), None).refuse_codes(name)
 

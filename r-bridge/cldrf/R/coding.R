@@ -50,14 +50,14 @@ unlabelled <- function(values, as_category = is_labelled_throughout(values)) {
 
 is_labelled_throughout <- function(values) all(unclass(values) %in% c(attr(values, "labels"), NA, NaN))
 
-# Python sees neither which of the `covariates` were text, nor the `sources` that its `columns` were computed from.
-refuse_misreadings <- function(covariates, sources, columns, missing) {
+# Python sees neither which factors were `text`, nor the `sources` that its `columns` were computed from.
+refuse_misreadings <- function(text, sources, columns, missing) {
   is_numbers <- function(values) is.numeric(values) && is.null(dim(values))
-  suspects <- c(Filter(is.character, covariates), Filter(is_numbers, sources[!is_covered(names(sources), missing)]))
+  suspects <- c(text, Filter(is_numbers, sources[!is_covered(names(sources), missing)]))
   if (!length(suspects)) return()
-  used <- stats::complete.cases(columns)
-  suspects <- lapply(suspects, function(values) as_column(unlabelled(values, FALSE)[used]))
-  ask(NULL, "r.embedded.refuse_misreadings", list(columns = list2DF(suspects)))
+  suspects <- list2DF(lapply(suspects, function(values) as_column(unlabelled(values, FALSE))))
+  used <- if (anyNA(columns)) stats::complete.cases(columns)
+  ask(NULL, "r.embedded.refuse_misreadings", list(columns = only_rows(suspects, used)))
 }
 
 # A Date counts days, a POSIXct seconds, and a difftime its own units. NULL for anything else.

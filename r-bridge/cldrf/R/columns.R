@@ -18,14 +18,15 @@ read_rows <- function(design, data, extras = list(), subset = NULL) {
   columns <- structure(stats::setNames(roles, names), class = "data.frame", row.names = .row_names_info(rows, 0))
   kept <- if (is.logical(subset)) which(rep_len(subset, nrow(columns))) else subset
   columns <- only_rows(columns, kept)
-  frame <- as_given <- only_rows(frame, kept)
+  is_text <- vapply(frame, is.character, NA)
+  frame <- only_rows(frame, kept)
   frame[] <- lapply(lapply(frame, unlabelled), without_unused_levels)
   design$levels <- lapply(Filter(is.factor, frame), levels)
   covariates <- covariate_columns(frame, design$covariates)
   columns <- with_columns(stats::setNames(columns, unlist(names))[!duplicated(unlist(names))], covariates)
   numbers <- c(terms[names(terms) %in% amounts], variables_of(design$covariates)[vapply(frame, is.numeric, NA)])
   sources <- columns_in(numbers, data[setdiff(names(data), names(columns))])
-  refuse_misreadings(as_given, only_rows(sources, kept), columns, design$missing)
+  refuse_misreadings(frame[is_text], only_rows(sources, kept), columns, design$missing)
   list(columns = columns, names = c(names, list(covariates = as.list(names(covariates)))), design = design)
 }
 
@@ -64,7 +65,7 @@ as_role <- function(values, name, role) {
     refuse("The ", role, " ", quoted(name), " must be one column of values.")
   }
   if (is_labelled(values)) values <- unlabelled(values, reads_labels(values, role))
-  if (role == "treatment" || (role == "outcome" && is_yes_no(values))) return(as_column(values))
+  if (role %in% c("outcome", "treatment")) return(as_column(values))
   # As numbers, dates would lose their names, and 64-bit IDs round into each other.
   is_named <- is.logical(values) || inherits(values, c("Date", "POSIXct", "integer64"))
   if (!role %in% amounts) return(as_column(if (is_named) as.character(values) else values))
@@ -79,8 +80,6 @@ reads_labels <- function(values, role) {
   two <- setdiff(unclass(values), NA)
   role %in% c("outcome", "treatment") && length(two) == 2 && !setequal(two, 0:1) && is_labelled_throughout(values)
 }
-
-is_yes_no <- function(values) (is.factor(values) || is.character(values)) && length(setdiff(values, c(NA, ""))) <= 2
 
 as_column <- function(values) {
   if (is.complex(values)) refuse("A column holds complex numbers. Convert it to real ones.")

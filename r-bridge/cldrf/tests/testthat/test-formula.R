@@ -82,3 +82,9 @@ test_that("a column may be given as a formula with one side, also by a variable"
   expect_identical(curves(cldrf(y ~ t | x, study, groups = ~size)), curves(cldrf(y ~ t | x, study, groups = size)))
   expect_refused(cldrf(y ~ t | x, study, strata = ~ kind + count), "strata takes one column")
 })
+
+test_that("a factor is an outcome if it has two levels in use, or numbers as its levels", {
+  expect_equal(curves(plain(factor(flag, c(NA, FALSE, TRUE, "unused")) ~ t | x)), curves(plain(flag ~ t | x)))
+  expect_equal(residuals(plain(factor(2 * count) ~ t | x)), residuals(lm(2 * count ~ t + x, study)))
+  expect_refused(cldrf(size ~ t, study), "numbers or two labels")
+})

@@ -32,7 +32,8 @@ build_wheel() {
 install_wheel() {
   uv pip install --quiet --python "$work/host" --python-platform "$1" --only-binary :all: --compile-bytecode \
     --target "$work/python/$2" --requirement pyproject.toml pip pytest "${@:3}"
-  emulated -m pip install --quiet --no-index --no-deps --no-warn-script-location --force-reinstall "$work"/dist/*.whl
+  emulated -m pip install --quiet --no-index --no-deps --no-warn-script-location --root-user-action ignore \
+    --force-reinstall "$work"/dist/*.whl
 }
 
 # check TEST...

@@ -58,6 +58,7 @@ def refusing_panel_options[**P, R](estimator: Callable[P, R]) -> Callable[P, R]:
     cures = {
         "unit": "Give the units as correlated_within, or use cldrf.fit.",
         "fixed_effects": "Give a column with few levels as a covariate, as in C(year), or use cldrf.fit.",
+        "person_time": "Use cldrf.fit, with groups= for the rates of known groups.",
         "strata": "Leave it out, which errs on the side of wide intervals, or use cldrf.fit.",
     }
     lacking = cures.keys() - signature(estimator).parameters.keys()

@@ -129,8 +129,7 @@ def test_the_command_fits_a_folder_with_progress_and_writes_parquet(
     assert main(["fit", str(folder), *COLUMNS, "--out", str(tmp_path), *where]) == 0
     assert (cluster.scheduler.n_tasks > tasks) == on_cluster and "over the partitions" in terminal.getvalue()
     assert {path.name for path in tmp_path.iterdir()} == {
-        "curves.csv",
-        "pooled.csv",
+        *(f"{name}.csv" for name in ("curves", "pooled", "effects", "slopes", "average_slopes", "balance")),
         "labels.parquet",
         "fit.cldrf",
         "report.html",

@@ -39,7 +39,7 @@ def with_debiased_pooled(model: Model, handle: Handle, learnt: Learnt) -> Model:
         return model
     with suppress(InputError):  # that all rows together give no curve is no reason to withhold the clusters'
         model = model if model.pooled else with_pooled(model, handle)
-    pooled = model.pooled and _tilted(model.pooled, handle, learnt)
+    pooled = _tilted(model.pooled, handle, learnt) if model.pooled else None
     return replace(model, summary=replace(model.summary, pooled=pooled))
 
 
@@ -65,7 +65,7 @@ def _tilt(model: Model, c: int, memberships: Floats, handle: Handle, learnt: Lea
     )  # Further out no curve is fitted.
     weights = learner.weights * memberships[:, c] * near
     fitted = _expected(model, c, handle, dose)
-    gain = {"identity": model.outcome.scale, "log": fitted, "logit": fitted * (1 - fitted)}[model.link]
+    gain = model.outcome.scale if model.link == "identity" else fitted * (1 - fitted * (model.link == "logit"))
     pivot = float(np.average(dose, weights=weights * gain))
     at_pivot = _expected(model, c, handle, np.full(arrays.rows, pivot))
     level = learner.learn(outcome - (fitted - at_pivot), own & near).values

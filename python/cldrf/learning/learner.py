@@ -27,7 +27,8 @@ class Prediction:
     scale: float
 
     def at(self, features: Floats) -> Floats:
-        return self.centre + self.scale * np.mean([model.predict(features).ravel() for model in self.models], axis=0)
+        standard: Floats = np.mean([model.predict(features).ravel() for model in self.models], axis=0)
+        return self.centre + self.scale * standard
 
 
 class Learner:
@@ -100,12 +101,13 @@ class Learnt:
         """A regressor's means can leave the outcome's range, and are noisy near its ends."""
         if self.link == "identity":
             return means
-        below = np.log(means.clip(0) + self.mean_outcome / 4)
+        below: Floats = np.log(means.clip(0) + self.mean_outcome / 4)
         return below if self.link == "log" else below - np.log((1 - means).clip(0) + (1 - self.mean_outcome) / 4)
 
 
 def features_of(columns: Sequence[Column]) -> Floats:
-    return np.column_stack([each.values if each.level is None else each.values == each.level for each in columns]) + 0.0
+    values = [each.values if each.level is None else each.values == each.level for each in columns]
+    return np.stack(values, axis=1, dtype=np.float64)
 
 
 def _check(sample: Sample, settings: Settings) -> None:

@@ -42,7 +42,7 @@ def table(
     quantities = list(dict.fromkeys(quantity for own in found for quantity, _ in own))
     keys = sorted(dict.fromkeys(key for own in found for key in own), key=lambda key: quantities.index(key[0]))
     several = any(who != ALL_ROWS for _, who in keys)
-    estimates = []
+    estimates: list[list[str]] = []
     for key in keys:
         columns = [_cells(own[key], digits) if key in own else [""] * 3 for own in found]
         estimates += map(list, zip([", ".join(key[: 1 + several]), "", ""], *columns, strict=True))
@@ -60,15 +60,15 @@ def _estimates(fit: Fit, doses: Any, scale: str, level: float) -> Iterator[tuple
         names = [ALL_ROWS]
     elif isinstance(curves, Model):
         yield from _estimates(fit.pooled, doses, scale, level)
-    for line in fit.average_slope(level=level).itertuples():
-        yield ("Average slope", names[line.cluster]), line  # type: ignore[index]
+    for _, line in fit.average_slope(level=level).iterrows():
+        yield ("Average slope", names[int(line["cluster"])]), line
     if doses is None:
         return
     if len(grid := curves.grid(doses)) < 2:
         raise InputError("doses must be a reference and at least one other, as in (0, 10).")
     kind = {"difference": "effect", "ratio": ratio_name(curves), "odds_ratio": "odds ratio"}[scale].capitalize()
-    for line in fit.contrast(grid[0], grid[1:], level, scale=scale).itertuples():
-        yield (f"{kind}, {line.dose:.10g} against {grid[0]:.10g}", names[line.cluster]), line  # type: ignore[index]
+    for _, line in fit.contrast(grid[0], grid[1:], level, scale=scale).iterrows():
+        yield (f"{kind}, {line['dose']:.10g} against {grid[0]:.10g}", names[int(line["cluster"])]), line
 
 
 def _cells(line: Any, digits: int) -> list[str]:

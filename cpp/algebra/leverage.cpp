@@ -12,7 +12,7 @@ Leverage::Leverage(const Cholesky& gram) {
 
 // A few rows of the whitening at a time, so that each value of the design is loaded once for all of them.
 [[gnu::flatten]] Strip Leverage::operator()(const Columns& design) const {
-  constexpr int kRegisters = kLanes == 8 ? 4 : 2;
+  constexpr int kRegisters = EIGEN_ARCH_DEFAULT_NUMBER_OF_REGISTERS / 8;
   Strip sum = Strip::Zero();
   for (Index first = 0; first < kBlockRows / kLanes; first += kRegisters) {
     for (Index k = 0; k < whitening_.rows(); k += kAbreast) {

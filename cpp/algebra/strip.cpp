@@ -8,8 +8,8 @@
 namespace cldrf {
 namespace {
 
-// A tile's sums stay in registers: 32 of them with AVX-512, else 16. One on the diagonal has half as many sums.
-constexpr int kTile = kLanes == 8 ? 5 : 3, kDiagonalTile = kTile + 1;
+// A tile's sums stay in registers: 32 of them with AVX-512 or NEON, else 16. One on the diagonal has half as many sums.
+constexpr int kTile = EIGEN_ARCH_DEFAULT_NUMBER_OF_REGISTERS == 32 ? 5 : 3, kDiagonalTile = kTile + 1;
 
 template <int Height, int Width, bool Diagonal>
 [[gnu::flatten]] void add_tile(const Strip* const* a, const Strip* const* b, const Strip& weight, Index rows,

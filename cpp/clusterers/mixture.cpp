@@ -32,7 +32,7 @@ Clustering follow_start(const Study& study, const Recording& recording, const Op
     return {{fit, up_to(options.start), {options.start, criterion_of(as.free, fit), options.start}}};
   });
   Fitted fit = reading.findings.front().fit;
-  if (!fit.collapsed()) fit = enriched(reading.free, fit, reading.candidates, 0, kSearchLimits);
+  if (!fit.collapsed()) fit = enriched(reading.free, fit, up_to(options.start), reading.candidates, 0, kSearchLimits);
   fit = run_em(study.rows, fit.mixture.form, options.limits);
   Clustering clustering{by_labels(options.start, kLabel)};
   clustering.selection = {reading.findings.front().tried};
@@ -46,7 +46,7 @@ Clustering follow_start(const Study& study, const Recording& recording, const Op
 // Carries a finding from the sample to all rows.
 std::pair<Assignment, Run> assignment_of(const Found& found, const Reading& reading, const Study& study,
                                          const Limits& limits) {
-  Fitted fit = enriched(reading.free, found.fit, reading.candidates, study.rows.source.count(),
+  Fitted fit = enriched(reading.free, found.fit, found.cluster_of, reading.candidates, study.rows.source.count(),
                         study.sampled() ? Limits{60} : limits);
   Assignment assignment{.cluster_of = found.cluster_of};
   assignment.information = information_of_all(study, reading.free, fit.mixture);

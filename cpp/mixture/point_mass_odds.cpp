@@ -13,6 +13,7 @@ constexpr Newton::Rules kOddsScoring{
     .tolerance = 0.02, .most_evaluations = 31, .longest_step = 3, .shrink = 4, .regrow = 2, .least_share = 1e-3};
 constexpr double kMostLogOdds = 100;
 constexpr double kFarthestMass = 6;  // more distance says nothing more
+constexpr double kUnusual = 3;       // scales from a component's mean, beyond which an outcome is not its noise
 
 Strip odds_of(const Strip& log_odds) {
   Strip odds = log_odds.max(-kMostLogOdds).min(kMostLogOdds);
@@ -53,6 +54,22 @@ PointMassOdds::PointMassOdds(const Subsample& sample, const Mixture& mixture, co
     }
     for (const Strip* column : design.build()) chunk.terms.push_back(*column);
   }
+}
+
+Vector PointMassOdds::by_nearness() const {
+  Vector coefficients = Vector::Zero(size());
+  auto shares = coefficients.head(clusters_).array();
+  double rows = 0;
+  for (const Chunk& chunk : chunks_) {
+    Strips nearest(clusters_, Strip::Constant(kUnusual));
+    for (Index k = 0; k < count_of(cluster_of_); ++k)
+      nearest[cluster_of_[k]] = nearest[cluster_of_[k]].min(chunk.distance[k].abs());
+    const Strip weight = chunk.weight * chunk.at_mass;
+    for (Index c = 0; c < clusters_; ++c) shares[c] -= (weight * nearest[c].square()).sum() / 2;
+    rows += weight.sum();
+  }
+  shares -= shares.maxCoeff();
+  return coefficients / rows;
 }
 
 std::pair<double, Matrix> PointMassOdds::evaluate(const Vector& coefficients) const {
@@ -100,11 +117,10 @@ PointMassOdds::Fit PointMassOdds::fit(Vector start, const Indices& free) const {
   return {start, free, -2 * newton.objective()};
 }
 
-PointMassOdds::Fit PointMassOdds::select(const Indices& forced, double penalty) const {
-  const Index size = intercept_at() + count_of(chunks_[0].terms);
+PointMassOdds::Fit PointMassOdds::select(const Vector& start, const Indices& forced, double penalty) const {
   std::vector<Move> moves;
-  for (Index j = pull_at(); j < size; ++j) moves.push_back({{j}, true});
-  Fit best = fit(Vector::Zero(size), forced);
+  for (Index j = pull_at(); j < size(); ++j) moves.push_back({{j}, true});
+  Fit best = fit(start, forced);
   for (;;) {
     const Criterion one_more{[](double squares) { return squares; }, penalty, count_of(best.free) + 1};
     const Indices free = stepwise(evaluate(best.coefficients).second, best.free, moves, one_more);

@@ -28,12 +28,16 @@ class PointMassOdds {
 
   Index pull_at() const { return clusters_; }
   Index intercept_at() const { return clusters_ + 2; }
+  Index size() const { return intercept_at() + count_of(chunks_[0].terms); }
+
+  // Coefficients that share the point mass among the clusters by how ordinary an outcome it is for each.
+  Vector by_nearness() const;
 
   // Maximum likelihood in the `free` coefficients.
   Fit fit(Vector start, const Indices& free) const;
 
-  // The `forced` coefficients, and any of the pull, dose and covariates that BIC takes.
-  Fit select(const Indices& forced, double penalty) const;
+  // The `forced` coefficients, and any of the pull, dose and covariates that BIC takes. The rest stay as they `start`.
+  Fit select(const Vector& start, const Indices& forced, double penalty) const;
 
  private:
   struct Chunk {

@@ -6,6 +6,7 @@ namespace cldrf {
 namespace {
 
 constexpr double kShareBonus = 4;  // a cluster's own share is the explanation preferred, other things equal
+constexpr double kNearer = 1;      // in log odds
 constexpr double kChiSquared95 = 3.84;
 constexpr double kMisfit = 0.004;  // deviance per row that the odds' rough form could cost any explanation
 constexpr double kWidestLogOdds = 10;
@@ -18,18 +19,27 @@ LogOdds log_odds_of(const PointMassOdds& odds, const Vector& coefficients, const
 
 double bic_of(const PointMassOdds::Fit& fit, double rows) { return fit.deviance + std::log(rows) * count_of(fit.free); }
 
+double tolerated_deviance(double rows) { return kChiSquared95 + kMisfit * rows; }
+
+// The data seldom say whose a point mass is. If it is an ordinary outcome for only some clusters it is theirs, unless
+// the data reject that. Else the simplest explanation wins.
 PointMassOdds::Fit best_odds(const PointMassOdds& odds, double rows) {
   const double penalty = std::log(rows);
-  const auto alike = odds.select({odds.intercept_at()}, penalty);
-  Indices shares{odds.intercept_at()};
+  Indices shares{odds.intercept_at()}, common;
   for (Index c = 1; c < odds.pull_at(); ++c) shares.push_back(c);
-  const auto unlike = odds.select(shares, penalty);
+  for (Index j = odds.intercept_at(); j < odds.size(); ++j) common.push_back(j);
+  const Vector even = Vector::Zero(odds.size()), by_nearness = odds.by_nearness();
+  const auto unlike = odds.select(even, shares, penalty);
+  if (by_nearness.minCoeff() < -kNearer &&
+      odds.fit(by_nearness, common).deviance < unlike.deviance + tolerated_deviance(rows))
+    return odds.select(by_nearness, {odds.intercept_at()}, penalty);
+  const auto alike = odds.select(even, {odds.intercept_at()}, penalty);
   return bic_of(unlike, rows) - kShareBonus < bic_of(alike, rows) ? unlike : alike;
 }
 
 // The ends of the profile-likelihood interval for one cluster's share, when dose and covariates may also move the odds.
 std::array<Vector, 2> profile_interval(const PointMassOdds& odds, Vector start, Index cluster, double rows) {
-  const double critical = std::sqrt(kChiSquared95 + kMisfit * rows);
+  const double critical = std::sqrt(tolerated_deviance(rows));
   const Index reference = cluster == 0 ? 1 : 0;
   Indices free;
   for (Index j = 0; j < start.size(); ++j) {

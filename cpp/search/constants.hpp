@@ -11,6 +11,7 @@ inline constexpr Index kDoseBins = 16;
 inline constexpr double kMaterial = 0.3;  // the deviation of the gap over the doses
 
 // Rule 2: no single surface explains them.
+inline constexpr double kJoined = 0.5;        // the gap where the gates meet, over that at all their rows
 inline constexpr double kLeastHidden = 0.8;   // the gates' overlap times the squared gap where they meet
 inline constexpr double kCliff = 5;           // a gap there that no smooth surface bridges, however little they overlap
 inline constexpr double kPlainGap = 4;        // beyond which every row helps to show a valley

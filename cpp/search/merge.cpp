@@ -19,6 +19,18 @@ bool Partition::is_kept_by(const Partition& other) const {
   return (kept > kAgreement * shared.rowwise().sum()).all();
 }
 
+Partition partition_of(const Placement& placed, const Indices& group_of) {
+  Partition partition{group_of, Indices(placed.weight.size(), -1)};
+  Eigen::ArrayXXd members = Eigen::ArrayXXd::Zero(placed.weight.size(), partition.count());
+  for (Index k = 0; k < count_of(group_of); ++k) members.col(group_of[k]) += placed.posterior.col(k);
+  for (Index group = 0; group < members.cols(); ++group) {
+    for (Index row = 0; row < members.rows(); ++row) {
+      if (members(row, group) > kSureMember) partition.labels[row] = group;
+    }
+  }
+  return partition;
+}
+
 Indices numbered(Indices leaders, const Fitted& fit) {
   Indices order = up_to(count_of(leaders)), met;
   std::ranges::stable_sort(order, {}, [&](Index k) { return fit.moments.mean_outcome(k); });
@@ -26,7 +38,7 @@ Indices numbered(Indices leaders, const Fitted& fit) {
   return leaders;
 }
 
-// The closest pairs go first. A group's curve is that of its largest component, which leads it.
+// The closest pairs go first.
 Merged merge_components(const Subsample& sample, const Fitted& fit) {
   Indices leader = up_to(fit.mixture.form.components);
   if (leader.size() == 1) return {{leader}, {leader}};
@@ -36,31 +48,29 @@ Merged merge_components(const Subsample& sample, const Fitted& fit) {
   std::vector<Group> groups;
   std::vector<std::tuple<double, Index, Index>> pairs;
   for (const Index b : leader) {
-    groups.push_back({placed.weight * placed.posterior.col(b), placed.prior.col(b), placed.prior.col(b),
-                      placed.residual.col(b), placed.scale.col(b)});
+    groups.push_back({{b},
+                      placed.weight * placed.posterior.col(b),
+                      placed.prior.col(b),
+                      placed.prior.col(b),
+                      placed.residual.col(b),
+                      placed.scale.col(b)});
     for (Index a = 0; a < b; ++a) pairs.emplace_back(modes.distance(groups[a], groups[b]), a, b);
   }
   std::ranges::sort(pairs);
 
   const auto merged_unless = [&](const auto& kept_apart) {
     for (const auto& [distance, first, second] : pairs) {
-      Index a = leader[first], b = leader[second];
-      if (a == b || kept_apart(a, b)) continue;
-      if (fit.moments.sizes[a] < fit.moments.sizes[b]) std::swap(a, b);
+      const Index a = leader[first], b = leader[second];
+      if (a == b || kept_apart(groups[a], groups[b])) continue;
       groups[a].absorb(groups[b]);
       std::ranges::replace(leader, b, a);
     }
-    Partition partition{numbered(leader, fit), Indices(sample.count(), -1)};
-    for (const Index k : leader) {
-      for (Index row = 0; row < sample.count(); ++row) {
-        if (groups[k].members[row] > kSureMember * placed.weight[row]) partition.labels[row] = partition.group_of[k];
-      }
-    }
-    return partition;
+    return partition_of(placed, numbered(leader, fit));
   };
-  const auto differ = [&](Index a, Index b) { return shapes.divergence(a, b) > kMaterial; };
-  const auto parted = [&](Index a, Index b) {
-    return modes.are_parted(groups[a], groups[b], shapes.divergence(a, b) > kDiverging ? kSlightValley : kSureValley);
+  const auto divergence = [&](const Group& a, const Group& b) { return shapes.divergence(a.components, b.components); };
+  const auto differ = [&](const Group& a, const Group& b) { return divergence(a, b) > kMaterial; };
+  const auto parted = [&](const Group& a, const Group& b) {
+    return modes.are_parted(a, b, divergence(a, b) > kDiverging ? kSlightValley : kSureValley);
   };
   Partition humps = merged_unless(parted);
   return {std::move(humps), merged_unless(differ)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mixture/em.hpp"
+#include "search/placement.hpp"
 
 namespace cldrf {
 
@@ -14,6 +15,8 @@ struct Partition {
   // The third rule: whether the `other` keeps these groups apart, though it may divide them further.
   bool is_kept_by(const Partition& other) const;
 };
+
+Partition partition_of(const Placement& placed, const Indices& group_of);
 
 struct Merged {
   Partition modes;     // no single surface explains any two

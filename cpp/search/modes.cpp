@@ -31,6 +31,7 @@ void Group::absorb(const Group& other) {
   residual = higher.select(other.residual, residual);
   scale = higher.select(other.scale, scale);
   highest_prior = highest_prior.max(other.highest_prior);
+  components.insert(components.end(), other.components.begin(), other.components.end());
   members += other.members;
   prior += other.prior;
 }
@@ -63,8 +64,9 @@ Array Modes::furthest_apart(const Group& a, const Group& b) const {
 
 bool Modes::are_parted(const Group& a, const Group& b, double errors) const {
   // Pieces of one bent surface also lie far apart, but only where the gate knows which of them a row is on.
-  const double gap = distance(a, b),
-               overlap = (weight_ * a.prior.min(b.prior)).sum() / std::min(a.members.sum(), b.members.sum());
+  const Array meeting = weight_ * a.prior.min(b.prior), apart = (a.residual - b.residual).abs();
+  if (mean_of(apart, meeting) < kJoined * mean_of(apart, a.members + b.members)) return false;
+  const double gap = distance(a, b), overlap = meeting.sum() / std::min(a.members.sum(), b.members.sum());
   if (gap < kCliff && overlap * square(gap) < kLeastHidden) return false;
 
   const Array weight = furthest_apart(a, b),

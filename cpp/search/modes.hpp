@@ -6,6 +6,7 @@ namespace cldrf {
 
 // Components taken together. At each row they have the mean and the noise of the one with the highest prior.
 struct Group {
+  Indices components;
   Array members, prior, highest_prior, residual, scale;
 
   void absorb(const Group& other);

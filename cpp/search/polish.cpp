@@ -3,6 +3,8 @@
 #include "algebra/bfgs.hpp"
 #include "algebra/least_squares.hpp"
 #include "mixture/scores.hpp"
+#include "search/constants.hpp"
+#include "search/merge.hpp"
 
 namespace cldrf {
 namespace {
@@ -27,10 +29,18 @@ double membership_change(const Subsample& sample, const Mixture& from, const Mix
   return sum / static_cast<double>(clusters * sample.count());
 }
 
+// Whether nearly all the rows that both are sure of have the same label.
+bool are_alike(const Indices& a, const Indices& b) {
+  double sure = 0, same = 0;
+  for (Index row = 0; row < count_of(a); ++row)
+    sure += a[row] >= 0 && b[row] >= 0, same += a[row] >= 0 && a[row] == b[row];
+  return same >= kAgreement * sure;
+}
+
 }  // namespace
 
-Fitted enriched(const Subsample& sample, const Fitted& fit, const Candidates& candidates, double rows,
-                const Limits& limits) {
+Fitted enriched(const Subsample& sample, const Fitted& fit, const Indices& cluster_of, const Candidates& candidates,
+                double rows, const Limits& limits) {
   Form form = fit.mixture.form;
   const auto has_room = [&](const Terms& more) {
     return fit.moments.sizes.minCoeff() >= kRowsPerParameter * count_of(joined(form.own, more));
@@ -44,8 +54,13 @@ Fitted enriched(const Subsample& sample, const Fitted& fit, const Candidates& ca
   enrich(candidates.linear, candidates.linear);
   // What the sample cannot detect may still matter beside the standard errors of all rows.
   if (rows > 2 * kSubsampleRows) enrich({squared(kDose)}, {squared(kDose)});
-  Fitted rich = run_em(sample.rows(), widened(fit.mixture, form), limits);
-  return rich.collapsed() ? run_em(sample.rows(), fit.mixture, limits) : rich;
+  // EM can wander off to another optimum, whose components are no longer those that the rules judged.
+  const Indices judged = partition_of({sample, fit.mixture}, cluster_of).labels;
+  for (const Mixture& start : {widened(fit.mixture, form), fit.mixture}) {
+    Fitted refit = run_em(sample.rows(), start, limits);
+    if (!refit.collapsed() && are_alike(judged, partition_of({sample, refit.mixture}, cluster_of).labels)) return refit;
+  }
+  return fit;
 }
 
 Run polish(const Rows& rows, const Subsample& sample, const Indices& cluster_of, const Matrix& information,

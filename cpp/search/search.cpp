@@ -15,7 +15,11 @@ bool is_stable(const Growth::Fits& fits, const std::vector<Merged>& merged, Inde
   const Index last = std::min<Index>(std::max(components, best_of(fits)) + kPatience, count_of(fits));
   Index votes = 0;
   for (Index other = own.count(); own.count() > 1 && other <= last; ++other) {
-    if (other != components && !fits.at(other).collapsed()) votes += own.is_kept_by(merged[other - 1].*kind) ? 1 : -1;
+    // More components with less likelihood are only a search that failed.
+    const bool failed =
+        fits.at(other).collapsed() ||
+        (other > components && fits.at(other).moments.log_likelihood < fits.at(components).moments.log_likelihood);
+    if (other != components && !failed) votes += own.is_kept_by(merged[other - 1].*kind) ? 1 : -1;
   }
   return votes >= 0;
 }

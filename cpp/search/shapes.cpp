@@ -47,24 +47,37 @@ Shapes::Shapes(const Subsample& sample, const Fitted& fit, const Placement& plac
   covariance_ = Cholesky(gram.topLeftCorner(form.scales_at(), form.scales_at())).inverse();
 }
 
-double Shapes::divergence(Index a, Index b) const {
-  const auto share = [&](Index k) { return members_.col(k) / members_.col(k).sum(); };
-  const Array both = share(a).min(share(b));
+Shapes::Curve Shapes::curve_of(const Indices& components) const {
+  Curve curve{Array::Zero(kDoseBins), Array::Zero(kDoseBins), Matrix::Zero(kDoseBins, covariance_.rows())};
+  for (const Index k : components) curve.shares += members_.col(k);
+  const double size = curve.shares.sum();
+  curve.shares /= size;
+  for (const Index k : components) {
+    const double share = members_.col(k).sum() / size;
+    curve.scales += share * scales_.col(k);
+    curve.gradient += share * gradients_[k];
+  }
+  return curve;
+}
+
+double Shapes::divergence(const Indices& first, const Indices& second) const {
+  const Curve a = curve_of(first), b = curve_of(second);
+  const Array both = a.shares.min(b.shares);
   if (both.sum() == 0) return 0;
   const Vector coefficients = fit_.mixture.parameters.head(covariance_.rows());
-  Matrix gradient = gradients_[b] - gradients_[a];
+  Matrix gradient = b.gradient - a.gradient;
   const Array gap = gradient * coefficients;
   double deviation = deviation_of(gap, both);
   if (const auto& logarithm = fit_.mixture.form.logarithm) {
     // Curves that are parallel on the outcome's own scale are alike too.
-    const Array low = logarithm->standardisation.scale * (gradients_[a] * coefficients),
+    const Array low = logarithm->standardisation.scale * (a.gradient * coefficients),
                 step = logarithm->standardisation.scale * gap + 1e-100, unit = low.exp() * step.expm1() / step;
     deviation = std::min(deviation, deviation_of(gap * unit, both) / mean_of(unit, both));
   }
   for (auto column : gradient.colwise()) column.array() -= mean_of(column, both);
   const double error = mean_of((product(gradient, covariance_).array() * gradient.array()).rowwise().sum(), both);
   const bool sure = square(deviation) > error * std::log(fit_.moments.weight());
-  return sure ? deviation / mean_of(scales_.col(a).max(scales_.col(b)), both) : 0;
+  return sure ? deviation / mean_of(a.scales.max(b.scales), both) : 0;
 }
 
 }  // namespace cldrf

@@ -11,10 +11,18 @@ class Shapes {
   Shapes(const Subsample& sample, const Fitted& fit, const Placement& placed);
 
   // The deviation of the gap between two curves over the doses that both have, in noise scales. It is zero if sampling
-  // error could explain it.
-  double divergence(Index a, Index b) const;
+  // error could explain it. The arguments list the components of two groups.
+  double divergence(const Indices& first, const Indices& second) const;
 
  private:
+  struct Curve {
+    Array shares, scales;  // of its rows, and of their noise, by bin
+    Matrix gradient;
+  };
+
+  // The components' average, by their sizes.
+  Curve curve_of(const Indices& components) const;
+
   const Fitted& fit_;
   Eigen::ArrayXXd members_, scales_;  // bins × components: their weight, and their mean scale of noise
   std::vector<Matrix> gradients_;     // of each curve: bins × the mean's coefficients

@@ -15,7 +15,8 @@ class Leverage {
   Strip operator()(const Columns& design) const;
 
  private:
-  Matrix whitening_;
+  Index size_ = 0;
+  Matrix panels_;  // each column holds a few rows of the whitening, interleaved
 };
 
 // HC2's factor on a residual: a row pulls the fit towards itself, so its residual is too small. Leverage counts up to

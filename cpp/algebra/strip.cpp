@@ -11,14 +11,14 @@ namespace {
 // A tile's sums stay in registers: 32 of them with AVX-512 or NEON, else 16. One on the diagonal has half as many sums.
 constexpr int kTile = EIGEN_ARCH_DEFAULT_NUMBER_OF_REGISTERS == 32 ? 5 : 3, kDiagonalTile = kTile + 1;
 
-template <int Height, int Width, bool Diagonal>
+template <int Height, int Width, bool Diagonal, bool Weighted = true>
 [[gnu::flatten]] void add_tile(const Strip* const* a, const Strip* const* b, const Strip& weight, Index rows,
                                double* out, Index stride) {
   Lanes sums[Height * Width] = {};
   for (Index at = 0; at * kLanes < rows; ++at) {
 #pragma GCC unroll 6
     for (int j = 0; j < Width; ++j) {
-      const Lanes weighted = lanes_of(*b[j])[at] * lanes_of(weight)[at];
+      const Lanes weighted = Weighted ? lanes_of(*b[j])[at] * lanes_of(weight)[at] : lanes_of(*b[j])[at];
 #pragma GCC unroll 6
       for (int i = Diagonal ? j : 0; i < Height; ++i)
         sums[j * Height + i] += lanes_of(*(Diagonal ? b : a)[i])[at] * weighted;
@@ -44,9 +44,24 @@ Index next_size(Index left) {
   return (left + tiles - 1) / tiles;
 }
 
+// Down a tall panel it pays to weight the columns once. Returns the first row of `out` that is left to do.
+[[gnu::flatten]] Index add_tall_tiles(ColumnSpan a, Index i, const Strip* const* b, const Strip& weight, Index rows,
+                                      double* out, Index stride) {
+  Strip weighted[kTile];
+  const Strip* columns[kTile];
+  for (int j = 0; j < kTile; ++j) {
+    columns[j] = &weighted[j];
+    for_each_lanes(rows, [&](Index at) { lanes_of(weighted[j])[at] = lanes_of(*b[j])[at] * lanes_of(weight)[at]; });
+  }
+  for (; i + kTile <= count_of(a); i += kTile)
+    add_tile<kTile, kTile, false, false>(&a[i], columns, weight, rows, out + i, stride);
+  return i;
+}
+
 // Adds the tiles of `width` columns of b, from row `i` of `out` down.
 void add_panel(ColumnSpan a, Index i, const Strip* const* b, Index width, const Strip& weight, Index rows, double* out,
                Index stride) {
+  if (width == kTile && count_of(a) - i >= 4 * kTile) i = add_tall_tiles(a, i, b, weight, rows, out, stride);
   for (Index height; i < count_of(a); i += height) {
     height = next_size(count_of(a) - i);
     kFullTiles[(width - 1) * kTile + height - 1](&a[i], b, weight, rows, out + i, stride);

@@ -13,32 +13,39 @@ Lanes clamped(const Lanes& value, double low, double high) {
 // cos z, and sin z over z, by their series. To rounding for |z| ≤ π/2.
 template <int kFirst>
 Lanes trigonometric_series(const Lanes& square) {
-  Lanes sum = all_lanes(1);
-  for (int k = kFirst + 18; k >= kFirst; k -= 2) sum = 1 - square * sum * (1.0 / (k * (k + 1)));
+  static constexpr auto kCoefficients = [] {
+    std::array<double, 11> coefficients{1};
+    for (int at = 1, k = kFirst; at < 11; ++at, k += 2) coefficients[at] = -coefficients[at - 1] / (k * (k + 1));
+    return coefficients;
+  }();
+  Lanes sum = all_lanes(kCoefficients[10]);
+#pragma GCC unroll 10
+  for (int at = 9; at >= 0; --at) sum = kCoefficients[at] + square * sum;
   return sum;
 }
 
 // Each harmonic follows from the two before it, so a column costs a few multiplications.
 [[gnu::flatten]] void fill_spline(const Strip& variable, const Strip& scaled, const Matrix& trends, Index rows,
                                   Strips& out) {
-  Strip twice_cosine, below, above, sines[2];
+  Strip twice_cosine, sines[2], beyond[2];  // for even and odd harmonics
   const Lanes *x = lanes_of(variable), *u = lanes_of(scaled);
   for_each_lanes(rows, [&](Index i) {
     const Lanes z = std::numbers::pi * (clamped(u[i], 0, 1) - 0.5);
     lanes_of(twice_cosine)[i] = -2 * z * trigonometric_series<2>(z * z);
     lanes_of(sines[0])[i] = Lanes{};
     lanes_of(sines[1])[i] = trigonometric_series<1>(z * z);
-    lanes_of(below)[i] = smaller(u[i], Lanes{});
-    lanes_of(above)[i] = larger(u[i] - 1, Lanes{});
+    const Lanes below = smaller(u[i], Lanes{}), above = larger(u[i] - 1, Lanes{});
+    lanes_of(beyond[0])[i] = below + above;
+    lanes_of(beyond[1])[i] = below - above;
   });
   for (Index k = 0; k < count_of(out); ++k) {
-    const double slope = std::numbers::pi * k, last_slope = k % 2 ? -slope : slope;
+    const double slope = std::numbers::pi * k;
     const bool plain = trends.size() == 0;
     const double a = plain ? 0 : trends(0, k), b = plain ? 0 : trends(1, k), c = (plain ? 0 : trends(2, k)) - (k == 0);
     Lanes *to = lanes_of(out[k]), *now = lanes_of(sines[k % 2]), *other = lanes_of(sines[1 - k % 2]);
-    for_each_lanes(rows, [=, &below, &above, &twice_cosine](Index i) {
+    for_each_lanes(rows, [=, outside = lanes_of(beyond[k % 2]), &twice_cosine](Index i) {
       const Lanes sine = now[i];
-      to[i] = sine - a + slope * lanes_of(below)[i] + last_slope * lanes_of(above)[i] - b * x[i] - c * u[i];
+      to[i] = sine - a + slope * outside[i] - b * x[i] - c * u[i];
       if (k > 0) other[i] = lanes_of(twice_cosine)[i] * sine - other[i];
     });
   }

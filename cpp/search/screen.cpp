@@ -87,11 +87,10 @@ Candidates candidates_of(const Subsample& sample, const Vocabulary& vocabulary) 
   Candidates candidates{.mean = {{{squared(kDose)}}, spline},
                         .gate = {{{linear(kDose)}}, {{squared(kDose)}}},
                         .variables = vocabulary.variables,
-                        .linear = {linear(kDose)}};
+                        .linear = joined({linear(kDose)}, vocabulary.linear)};
   for (const auto* ladders : {&vocabulary.covariates, &vocabulary.modifiers}) {
     candidates.mean.insert(candidates.mean.end(), ladders->begin(), ladders->end());
   }
-  for (Index j = 0; j < count_of(sample.scaling.covariates); ++j) candidates.linear.push_back(linear(kCovariates + j));
   for (const Terms& variable : vocabulary.variables) candidates.gate.push_back({variable});
   for (const Index slot : vocabulary.curved) candidates.gate.push_back({{squared(slot)}});
   candidates.spread = candidates.gate;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr Index kMostCurved = 6, kMostModifiers = 10, kMostProducts = 10;
 constexpr Index kWidestRung = 12;
+constexpr Index kAlwaysSearched = 40;  // covariates; any more must earn their place
 
 template <class Item>
 using Ranking = std::vector<std::pair<double, Item>>;
@@ -29,6 +30,7 @@ std::vector<Item> top(Ranking<Item> ranking, Index most) {
 struct Promise {
   Matrix products;
   Vector cubes;
+  Vector lines;  // each covariate's squared t statistic in that regression
 };
 
 Promise promise_of(const Subsample& sample) {
@@ -41,7 +43,11 @@ Promise promise_of(const Subsample& sample) {
     add_gram(design.build(), first.block()[kWeight], first.block().rows, gram);
   }
   Vector to_residual = Vector::Ones(size + 2);
-  to_residual.head(size + 1) = -regress(gram).coefficients;
+  const Regression pooled = regress(gram);
+  to_residual.head(size + 1) = -pooled.coefficients;
+  const Array errors =
+      Cholesky(gram.topLeftCorner(size + 1, size + 1)).inverse_diagonal() * pooled.squares / gram(0, 0);
+  const Vector lines = (pooled.coefficients.array().square() / (errors + 1e-300)).segment(1, size - 1);
   Matrix scores = Matrix::Zero(size, size), variances = scores;
   Array cubes = Array::Zero(size), cube_variances = cubes;
   Strips values(size), squares(size);
@@ -61,7 +67,7 @@ Promise promise_of(const Subsample& sample) {
     add_gram(columns_of(values), residual, block.rows, scores);
     add_gram(columns_of(squares), residual.square(), block.rows, variances);
   }
-  return {scores.array().square() / (variances.array() + 1e-300), cubes.square() / (cube_variances + 1e-300)};
+  return {scores.array().square() / (variances.array() + 1e-300), cubes.square() / (cube_variances + 1e-300), lines};
 }
 
 // Every product of a term from each, and their average promise.
@@ -77,11 +83,9 @@ std::pair<double, Terms> crossed(const Terms& earlier, const Terms& later, const
   return products;
 }
 
-}  // namespace
-
 // A category's indicators go together, or the answer would depend on which level is the reference. They are known,
 // however they were made, as neighbours of which no row has two.
-std::vector<Terms> variables_of(const Subsample& sample) {
+std::vector<Terms> every_variable(const Subsample& sample) {
   std::vector<Terms> variables;
   Eigen::ArrayX<bool> taken;
   Index slot = kCovariates;
@@ -94,9 +98,35 @@ std::vector<Terms> variables_of(const Subsample& sample) {
     taken = std::move(has);
     variables.back().push_back(linear(slot++));
   }
+  return variables;
+}
+
+std::vector<Terms> narrow(std::vector<Terms> variables) {
   std::erase_if(variables, [](const Terms& terms) { return count_of(terms) > kWidestRung; });
   return variables;
 }
+
+// A search costs by the square of its columns, so it does without those that explain nothing. Categories all stay.
+std::vector<Terms> worth_searching(std::vector<Terms> variables, const Promise& promise, double rows) {
+  const auto merit = [&](const Terms& variable) {
+    const Index j = variable[0].first.slot - kCovariates;
+    return variable.size() > 1
+               ? INFINITY
+               : std::max({promise.lines[j], promise.products(j + 1, 0), promise.products(j + 1, j + 1)});
+  };
+  if (count_of(variables) <= kAlwaysSearched) return variables;
+  std::vector<double> merits;
+  for (const Terms& variable : variables) merits.push_back(merit(variable));
+  std::ranges::sort(merits, std::greater());
+  std::erase_if(variables, [&](const Terms& variable) {
+    return merit(variable) < std::min(merits[kAlwaysSearched - 1], std::log(rows));
+  });
+  return variables;
+}
+
+}  // namespace
+
+std::vector<Terms> variables_of(const Subsample& sample) { return narrow(every_variable(sample)); }
 
 double orientation(const Subsample& sample, Index slot) {
   return (sample.column(slot) * sample.column(kOutcome)).sum() < 0 ? -1 : 1;
@@ -116,7 +146,8 @@ Ladder oriented_splines(const Subsample& sample, Index slot, Index rungs) {
 Vocabulary vocabulary_of(const Subsample& sample) {
   const auto& covariates = sample.scaling.covariates;
   const Promise promise = promise_of(sample);
-  const std::vector<Terms> variables = variables_of(sample);
+  const std::vector<Terms> searched = worth_searching(every_variable(sample), promise, sample.weight()),
+                           variables = narrow(searched);
   Ranking<Index> curved;
   for (Index j = 0; j < count_of(covariates); ++j) {
     if (!covariates[j].binary)
@@ -131,6 +162,8 @@ Vocabulary vocabulary_of(const Subsample& sample) {
     }
   }
   Vocabulary vocabulary{.variables = variables, .curved = top(curved, kMostCurved)};
+  for (const Terms& variable : searched)
+    vocabulary.linear.insert(vocabulary.linear.end(), variable.begin(), variable.end());
   std::map<Index, Ladder> splines;
   const auto spline = [&](Index slot) {
     if (!splines.contains(slot) && !covariates[slot - kCovariates].binary) {

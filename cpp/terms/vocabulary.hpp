@@ -5,12 +5,13 @@
 
 namespace cldrf {
 
-// What an outcome model may add to the covariates' linear terms. Among many covariates, only the most promising.
+// The covariates' terms that a mixture may have. Among many covariates, only the most promising.
 struct Vocabulary {
   std::vector<Ladder> covariates;  // squares, splines and products
   std::vector<Ladder> modifiers;   // dose × covariate, then dose × its splines
   std::vector<Terms> variables;    // the linear terms of each covariate that may be singled out
   Indices curved;                  // the slots of the covariates that may bend
+  Terms linear;                    // of every covariate that a search uses
 };
 
 // The linear terms of each covariate, with a category's indicators together. A category of many levels is left out.

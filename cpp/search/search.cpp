@@ -7,21 +7,24 @@
 namespace cldrf {
 namespace {
 
-// Whether at least half of the other fits that could keep these groups apart do so, as far as the search need have
-// gone.
+// Whether most of the other fits that could keep these groups apart do so, as far as the search need have gone. The
+// best of them breaks a tie.
 bool is_stable(const Growth::Fits& fits, const std::vector<Merged>& merged, Index components,
                Partition Merged::* kind) {
   const Partition& own = merged[components - 1].*kind;
   const Index last = std::min<Index>(std::max(components, best_of(fits)) + kPatience, count_of(fits));
-  Index votes = 0;
+  Index votes = 0, casting_vote = 0;
+  double least = INFINITY;
   for (Index other = own.count(); own.count() > 1 && other <= last; ++other) {
+    const Fitted& voter = fits.at(other);
     // More components with less likelihood are only a search that failed.
-    const bool failed =
-        fits.at(other).collapsed() ||
-        (other > components && fits.at(other).moments.log_likelihood < fits.at(components).moments.log_likelihood);
-    if (other != components && !failed) votes += own.is_kept_by(merged[other - 1].*kind) ? 1 : -1;
+    const bool failed = other > components && voter.moments.log_likelihood < fits.at(components).moments.log_likelihood;
+    if (other == components || voter.collapsed() || failed) continue;
+    const Index vote = own.is_kept_by(merged[other - 1].*kind) ? 1 : -1;
+    votes += vote;
+    if (voter.bic() < least) least = voter.bic(), casting_vote = vote;
   }
-  return votes >= 0;
+  return 2 * votes + casting_vote >= 0;
 }
 
 void add_findings(const Subsample& sample, const Growth::Fits& fits, Findings& found) {
@@ -76,10 +79,13 @@ Findings search_mixtures(const Subsample& sample, const Recording& recording, co
   add_findings(sample, plain.explore(), found);
   if (const auto logarithm = logarithm_of(sample, recording)) {
     Growth logged(sample, candidates, {.recording = on_scale_of(*logarithm, recording), .logarithm = logarithm}, reach);
-    // One component can misjudge the scale, and curves that diverge on one may be parallel on the other.
-    if (logged.single_criterion() < plain.single_criterion()) {
+    // One component can misjudge the scale, but only where there are several modes. Without them, further components
+    // would merely imitate the other scale. Curves that diverge on one may be parallel on the other.
+    const Found& best = choose_mixture(found, {});
+    if (const Tried chosen = best.tried; logged.single_criterion() < plain.single_criterion()) {
+      if (chosen.clusters == 1 && !levels_of(found, best)) found.clear();
       add_findings(sample, logged.explore(), found);
-    } else if (const Tried chosen = choose_mixture(found, {}).tried; chosen.clusters > 1) {
+    } else if (chosen.clusters > 1) {
       const Growth::Fits& fits = logged.explore();
       if (criterion_of(sample, fits.at(best_of(fits))) < chosen.criterion) add_findings(sample, fits, found);
     }

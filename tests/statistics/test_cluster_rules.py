@@ -47,6 +47,33 @@ def test_two_lines_are_clusters_only_if_the_covariates_leave_open_which_a_row_is
     assert count(data.assign(kind=1 * (data["b"] > 0)), outcome) == 1
 
 
+def test_the_pieces_of_a_bent_surface_with_little_noise_are_one_cluster():
+    """Stiff components cannot follow it, and lie many noise scales apart everywhere but at their seams."""
+    for seed in range(6):
+        data = rows(800, seed)
+        assert count(data, "t * exp(0.6 * a) * (1 + b**2) + abs(a * b) + 0.02 * noise", covariates=["a", "b"]) == 1
+
+
+def test_a_cluster_that_is_cut_in_two_keeps_its_shape_and_its_place_among_six():
+    studies = (DESIGNS["six"].study(np.random.default_rng([800, seed, *b"six"]), 800) for seed in (5000, 5015, 5019))
+    assert [cldrf.fit(**arguments).n_clusters for arguments, _ in studies] == [6, 6, 6]
+
+
+def test_a_heap_among_one_clusters_outcomes_belongs_to_it_and_not_to_a_cluster_far_away():
+    data = rows(2000)
+    heaped = (data["kind"] == 0) & (data["b"] + data["a"] > 0.5)
+    result = fit(data.assign(y=data.eval("kind * (9 + 2 * t) + 0.3 * a + noise").mask(heaped, 0.0)))
+    assert result.n_clusters == 2 and np.mean(result.labels == data["kind"]) > 0.98
+
+
+def test_clusters_are_found_among_covariates_of_which_few_matter():
+    data = rows(1500)
+    idle = pd.DataFrame(np.random.default_rng(1).normal(size=(1500, 100))).add_prefix("idle")
+    data = data.join(idle).eval("y = 3 * a + kind * (5 + 2 * t) + noise")
+    result = fit(data, covariates=[*idle, "a"])
+    assert result.n_clusters == 2 and np.mean(result.labels == data["kind"]) > 0.93
+
+
 def test_a_cliff_parts_clusters_though_a_covariate_tells_them_apart():
     data = rows(2000)
     assert count(data.assign(kind=1 * (data["b"] > 0)), "a + kind * (15 + 2 * t) + noise") == 2

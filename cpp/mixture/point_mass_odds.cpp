@@ -13,7 +13,6 @@ constexpr Newton::Rules kOddsScoring{
     .tolerance = 0.02, .most_evaluations = 31, .longest_step = 3, .shrink = 4, .regrow = 2, .least_share = 1e-3};
 constexpr double kMostLogOdds = 100;
 constexpr double kFarthestMass = 6;  // more distance says nothing more
-constexpr double kUnusual = 3;       // scales from a component's mean, beyond which an outcome is not its noise
 
 Strip odds_of(const Strip& log_odds) {
   Strip odds = log_odds.max(-kMostLogOdds).min(kMostLogOdds);
@@ -56,20 +55,18 @@ PointMassOdds::PointMassOdds(const Subsample& sample, const Mixture& mixture, co
   }
 }
 
-Vector PointMassOdds::by_nearness() const {
-  Vector coefficients = Vector::Zero(size());
-  auto shares = coefficients.head(clusters_).array();
+Array PointMassOdds::squared_distances() const {
+  Array squares = Array::Zero(clusters_);
   double rows = 0;
   for (const Chunk& chunk : chunks_) {
-    Strips nearest(clusters_, Strip::Constant(kUnusual));
+    Strips nearest(clusters_, Strip::Constant(kFarthestMass));
     for (Index k = 0; k < count_of(cluster_of_); ++k)
       nearest[cluster_of_[k]] = nearest[cluster_of_[k]].min(chunk.distance[k].abs());
     const Strip weight = chunk.weight * chunk.at_mass;
-    for (Index c = 0; c < clusters_; ++c) shares[c] -= (weight * nearest[c].square()).sum() / 2;
+    for (Index c = 0; c < clusters_; ++c) squares[c] += (weight * nearest[c].square()).sum();
     rows += weight.sum();
   }
-  shares -= shares.maxCoeff();
-  return coefficients / rows;
+  return squares / rows;
 }
 
 std::pair<double, Matrix> PointMassOdds::evaluate(const Vector& coefficients) const {

@@ -30,8 +30,8 @@ class PointMassOdds {
   Index intercept_at() const { return clusters_ + 2; }
   Index size() const { return intercept_at() + count_of(chunks_[0].terms); }
 
-  // Coefficients that share the point mass among the clusters by how ordinary an outcome it is for each.
-  Vector by_nearness() const;
+  // The mean square of its rows' distances from each cluster's nearest component, in scales.
+  Array squared_distances() const;
 
   // Maximum likelihood in the `free` coefficients.
   Fit fit(Vector start, const Indices& free) const;

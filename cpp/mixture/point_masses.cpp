@@ -6,7 +6,7 @@ namespace cldrf {
 namespace {
 
 constexpr double kShareBonus = 4;  // a cluster's own share is the explanation preferred, other things equal
-constexpr double kNearer = 1;      // in log odds
+constexpr double kOrdinary = 2.5;  // scales from a component's mean
 constexpr double kChiSquared95 = 3.84;
 constexpr double kMisfit = 0.004;  // deviance per row that the odds' rough form could cost any explanation
 constexpr double kWidestLogOdds = 10;
@@ -19,27 +19,31 @@ LogOdds log_odds_of(const PointMassOdds& odds, const Vector& coefficients, const
 
 double bic_of(const PointMassOdds::Fit& fit, double rows) { return fit.deviance + std::log(rows) * count_of(fit.free); }
 
-double tolerated_deviance(double rows) { return kChiSquared95 + kMisfit * rows; }
-
-// The data seldom say whose a point mass is. If it is an ordinary outcome for only some clusters it is theirs, unless
-// the data reject that. Else the simplest explanation wins.
-PointMassOdds::Fit best_odds(const PointMassOdds& odds, double rows) {
+PointMassOdds::Fit simplest_odds(const PointMassOdds& odds, double rows) {
   const double penalty = std::log(rows);
-  Indices shares{odds.intercept_at()}, common;
-  for (Index c = 1; c < odds.pull_at(); ++c) shares.push_back(c);
-  for (Index j = odds.intercept_at(); j < odds.size(); ++j) common.push_back(j);
-  const Vector even = Vector::Zero(odds.size()), by_nearness = odds.by_nearness();
-  const auto unlike = odds.select(even, shares, penalty);
-  if (by_nearness.minCoeff() < -kNearer &&
-      odds.fit(by_nearness, common).deviance < unlike.deviance + tolerated_deviance(rows))
-    return odds.select(by_nearness, {odds.intercept_at()}, penalty);
+  const Vector even = Vector::Zero(odds.size());
   const auto alike = odds.select(even, {odds.intercept_at()}, penalty);
+  Indices shares{odds.intercept_at()};
+  for (Index c = 1; c < odds.pull_at(); ++c) shares.push_back(c);
+  const auto unlike = odds.select(even, shares, penalty);
   return bic_of(unlike, rows) - kShareBonus < bic_of(alike, rows) ? unlike : alike;
+}
+
+// The data cannot say whose a point mass is, as dose and covariates could move its odds in any way. One that is an
+// ordinary outcome for only some clusters is taken for theirs.
+std::optional<Vector> odds_by_nearness(const PointMassOdds& odds) {
+  const Array squares = odds.squared_distances();
+  if (!(squares.minCoeff() < square(kOrdinary) && squares.maxCoeff() > square(kOrdinary))) return std::nullopt;
+  Vector start = Vector::Zero(odds.size());
+  start.head(squares.size()) = (squares.minCoeff() - squares) / 2;
+  Indices common;
+  for (Index j = odds.intercept_at(); j < odds.size(); ++j) common.push_back(j);
+  return odds.fit(start, common).coefficients;
 }
 
 // The ends of the profile-likelihood interval for one cluster's share, when dose and covariates may also move the odds.
 std::array<Vector, 2> profile_interval(const PointMassOdds& odds, Vector start, Index cluster, double rows) {
-  const double critical = std::sqrt(tolerated_deviance(rows));
+  const double critical = std::sqrt(kChiSquared95 + kMisfit * rows);
   const Index reference = cluster == 0 ? 1 : 0;
   Indices free;
   for (Index j = 0; j < start.size(); ++j) {
@@ -77,11 +81,11 @@ PointMasses fit_point_masses(const Subsample& sample, const Mixture& mixture, co
   PointMasses point_masses;
   for (Index mass = 0; mass < count_of(mixture.form.recording.point_masses); ++mass) {
     const PointMassOdds odds(sample, mixture, cluster_of, mass);
-    const Vector best = best_odds(odds, sample.weight()).coefficients;
-    point_masses.log_odds.push_back(log_odds_of(odds, best, cluster_of));
+    const Vector simplest = simplest_odds(odds, sample.weight()).coefficients;
+    point_masses.log_odds.push_back(log_odds_of(odds, odds_by_nearness(odds).value_or(simplest), cluster_of));
     // With two clusters, one's gain is the other's loss.
     for (Index cluster = clusters == 2 ? 1 : 0; cluster < clusters; ++cluster) {
-      const auto [low, high] = profile_interval(odds, best, cluster, sample.weight());
+      const auto [low, high] = profile_interval(odds, simplest, cluster, sample.weight());
       point_masses.profile_bounds.push_back(
           {mass, {log_odds_of(odds, low, cluster_of), log_odds_of(odds, high, cluster_of)}});
     }
@@ -91,7 +95,7 @@ PointMasses fit_point_masses(const Subsample& sample, const Mixture& mixture, co
 
 double cost_of_point_mass(const Subsample& sample, const Mixture& mixture, const Indices& cluster_of, Index mass) {
   const PointMassOdds odds(sample, mixture, cluster_of, mass);
-  return bic_of(best_odds(odds, sample.weight()), sample.weight());
+  return bic_of(simplest_odds(odds, sample.weight()), sample.weight());
 }
 
 void place_point_mass(const Posterior& step, const Block& block, double mass, const LogOdds& log_odds,

@@ -61,7 +61,7 @@ def test_a_cluster_that_is_cut_in_two_keeps_its_shape_and_its_place_among_six():
 
 def test_a_heap_among_one_clusters_outcomes_belongs_to_it_and_not_to_a_cluster_far_away():
     data = rows(2000)
-    heaped = (data["kind"] == 0) & (data["b"] + data["a"] > 0.5)
+    heaped = (data["kind"] == 0) & (data["b"] + data["a"] > np.random.default_rng(1).logistic(size=2000))
     result = fit(data.assign(y=data.eval("kind * (9 + 2 * t) + 0.3 * a + noise").mask(heaped, 0.0)))
     assert result.n_clusters == 2 and np.mean(result.labels == data["kind"]) > 0.98
 

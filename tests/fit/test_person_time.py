@@ -77,3 +77,11 @@ def test_what_can_be_no_rate_is_refused():
     assert "logarithm" in refusal(fit, data, person_time="log(years)")
     assert "zero or more" in refusal(fit, data.assign(y=data.y - 1))
     assert "rates" in refusal(fit, data, link="logit")
+    assert "cldrf.fit" in refusal(cldrf.hirano_imbens, data, outcome="y", dose="t", person_time="years")
+
+
+def test_few_events_get_a_caution_however_many_rows_there_are():
+    data = table(True)
+    eight, ten = (fit(data.assign(y=data.y & (data.y.cumsum() <= events))) for events in (8, 10))
+    assert "under 3 events" in " ".join(eight.cautions) and "under 3" not in " ".join(ten.cautions)
+    assert "two values" in refusal(ten.test_clusters)

@@ -174,9 +174,13 @@ def _few_events(model: Model) -> Iterator[str]:
     sizes = [cluster.size for cluster in model.clusters]
     risks = [model.summary.scaling.outcome.restore(size.mean_outcome) for size in sizes]
     counts = [size.rows * (min(risk, 1 - risk) if yes_no else 1) for size, risk in zip(sizes, risks, strict=True)]
+    counted = "rows with the rarer outcome" if yes_no else "rows"
+    if model.schema.person_time and not model.schema.weights:  # The core's weights are then the times, rescaled.
+        counts = [risk * size.weight / model.summary.scaling.weight for size, risk in zip(sizes, risks, strict=True)]
+        counted = "events"
     if few := [c for c, count in enumerate(counts) if count < _FEW_EVENTS * coefficients]:
         yield (
-            f"There are under {_FEW_EVENTS} {'rows with the rarer outcome' if yes_no else 'rows'} for each coefficient"
+            f"There are under {_FEW_EVENTS} {counted} for each coefficient"
             f"{_where(model, few)}, so intervals under the {model.link} link can be too short."
         )
 

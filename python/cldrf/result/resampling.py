@@ -64,7 +64,7 @@ class Bootstrap:
 
 def test_clusters(model: Model, handle: AnyHandle, draws: int, seed: int) -> ClusterTest:
     def check(rows: Any) -> None:
-        if has_two_values(rows.outcome):
+        if model.settings.yes_no or has_two_values(rows.outcome):
             name = model.schema.outcome
             raise InputError(f"The outcome {name!r} has two values, which cannot reveal hidden clusters.")
 

@@ -27,11 +27,11 @@ build_wheel() {
     --config-setting build-dir="$work/build" --out-dir "$work/dist"
 }
 
-# install_wheel UV_PLATFORM SITE_PACKAGES TEST_LIBRARY...
+# install_wheel UV_PLATFORM SITE_PACKAGES
 # The script's `emulated` runs the platform's Python. Its own pip takes the wheel, and so checks the wheel's tags.
 install_wheel() {
   uv pip install --quiet --python "$work/host" --python-platform "$1" --only-binary :all: --compile-bytecode \
-    --target "$work/python/$2" --requirement pyproject.toml pip pytest "${@:3}"
+    --target "$work/python/$2" --requirement pyproject.toml pip pytest
   emulated -m pip install --quiet --no-index --no-deps --no-warn-script-location --root-user-action ignore \
     --force-reinstall "$work"/dist/*.whl
 }

@@ -52,9 +52,13 @@ inline void pack(const Lanes& a, unsigned bits, double* to) {
 inline Lanes larger(const Lanes& a, const Lanes& b) { return a > b ? a : b; }
 inline Lanes smaller(const Lanes& a, const Lanes& b) { return a < b ? a : b; }
 inline unsigned bits_above(const Lanes& a, const Lanes& b) {
+#if EIGEN_ARCH_ARM64
+  return vaddvq_u64(vcgtq_f64(a, b) & uint64x2_t{1, 2});
+#else
   unsigned bits = 0;
   for (int lane = 0; lane < kLanes; ++lane) bits |= unsigned{a[lane] > b[lane]} << lane;
   return bits;
+#endif
 }
 inline void pack(const Lanes& a, unsigned bits, double* to) {
   for (int lane = 0; lane < kLanes; ++lane) *to = a[lane], to += bits >> lane & 1;

@@ -121,7 +121,9 @@ def test_python_reads_the_file_that_r_wrote(folder, fit, data):
 def test_r_has_every_option_with_python_s_default(folder):
     in_r = json.loads((folder / "interface.json").read_text())["defaults"]
     methods = {name: member for name, member in vars(cldrf.Fit).items() if name in in_r and name != "report"}
-    for name, function in (ESTIMATORS | methods | {"simulate_study": cldrf.simulate}).items():
+    for name, function in (
+        ESTIMATORS | methods | {"simulate_study": cldrf.simulate, "results_table": cldrf.table}
+    ).items():
         for option in inspect.signature(function).parameters.values():
             if option.name not in ("self", *COLUMNS, "treatment", "features", "encoding", "sheet"):
                 default = None if option.default in (option.empty, ()) else option.default  # R's NULL is empty too

@@ -26,9 +26,9 @@ def first_column(text):
 
 
 def test_printed_text_counts_from_one_and_python_is_left_as_it_was(fit, data):
-    for result in (fit, cldrf.independence_weights(data, **COLUMNS, groups=fit)):
-        assert first_column(run(result, "__repr__", {}, None)["value"]) == ["1", "2", "3"]
-        assert first_column(repr(result)) == ["0", "1", "2"]
+    for result, tables in ((fit, 2), (cldrf.independence_weights(data, **COLUMNS, groups=fit), 1)):
+        assert first_column(run(result, "__repr__", {}, None)["value"]) == ["1", "2", "3"] * tables
+        assert first_column(repr(result)) == ["0", "1", "2"] * tables
     assert any("thin in clusters 1, 2 and 3" in caution for caution in run(fit, "cautions", {}, None)["value"])
 
 

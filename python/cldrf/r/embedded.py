@@ -49,6 +49,7 @@ _IN_R = {
     "cldrf.binary.ate": "ate()",
     "as in doses=(0, 10)": "as in doses = c(0, 10)",
     "as in (0, 10)": "as in c(0, 10)",
+    "a list of imputed tables": "a mids from mice, or a list of imputed tables",
     "cldrf.load": "read_cldrf()",
     "cldrf.fit": "cldrf()",
     "table['region']": "data$region",
@@ -73,7 +74,7 @@ def run(subject: Any, name: str, arguments: dict[str, Any], call: str | None) ->
             reply["error"] = _error(error)
         finally:
             CALLER.reset(token)
-    return reply | {"warnings": [[str(one.message), one.category is DataWarning] for one in caught]}
+    return reply | {"warnings": [[_in_r(str(one.message)), one.category is DataWarning] for one in caught]}
 
 
 def fields(result: Any) -> list[str]:

@@ -26,3 +26,7 @@ test_that("a saved fit takes its imputed tables again", {
   pooled <- plain(y ~ t | x, imputed)
   expect_equal(balance(read_cldrf(write_cldrf(pooled, tempfile()), imputed)), balance(pooled))
 })
+
+test_that("the warning of many lost rows points to mice, in R's words", {
+  expect_warning(plain(y ~ t | x, gappy), "give cldrf() a mids from mice", fixed = TRUE, class = "cldrf_data_warning")
+})

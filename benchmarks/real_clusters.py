@@ -1,5 +1,7 @@
 """Can the default count be believed on real tables? It is tried on a hundred of the studies in real_studies.py.
 
+Those that cldrf refuses, as for a code that means missing, are named and passed over.
+
 Each is fitted with five seeds. The third also has the rows in another order, the fourth the dose's sign changed, and
 the fifth those of the numeric covariates. Then the outcome is shuffled, which leaves nothing to find, and then a
 cluster is planted in it.
@@ -12,6 +14,7 @@ import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +33,20 @@ TARGETS = {
 }
 
 
-def fit(study: Study, seed: int = 0) -> cldrf.Fit:
+def fit(study: Study, seed: int = 0, **options: Any) -> cldrf.Fit:
     # Text that mixes words and numbers is refused unless it is declared a category.
     data = study.data.astype(dict.fromkeys(study.data.select_dtypes(exclude=["number", "bool"]), "category"))
     with warnings.catch_warnings(action="ignore", category=cldrf.DataWarning):
-        return cldrf.fit(data, **study.roles, seed=seed, threads=1)
+        return cldrf.fit(data, **study.roles, seed=seed, threads=1, **options)
+
+
+def is_accepted(study: Study) -> bool:
+    try:
+        fit(study, clusters=1, adjust="linear")
+    except cldrf.InputError as error:
+        print(f"{study.name}: {error}")
+        return False
+    return True
 
 
 def draw(study: Study, result: cldrf.Fit, folder: Path) -> None:
@@ -75,7 +87,7 @@ def main() -> int:
     args = parser.parse_args()
     if args.figures:
         args.figures.mkdir(parents=True, exist_ok=True)
-    chosen = studies(set_aside=not args.tuning)
+    chosen = list(islice(filter(is_accepted, studies(set_aside=not args.tuning)), 100))
     with ProcessPoolExecutor() as pool:
         table = pd.DataFrame(pool.map(partial(score, figures=args.figures), chosen), [each.name for each in chosen])
     claims = table.select_dtypes(bool)

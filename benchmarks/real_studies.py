@@ -4,8 +4,8 @@ The tables of 200 to 50,000 rows are taken in the order of their names' checksum
 measurement if it is numeric, has at least seven values, and neither numbers the rows nor sorts them. The checksum draws
 an outcome and a dose from the measurements, and up to five covariates from the other measurements and the columns of
 two to six values. A table is passed over if it gives no covariate, under 200 complete rows, or an outcome or a dose
-that least squares nearly determines (an accounting identity). Of the first 200 studies, every second is set aside: the
-method was not tuned on those.
+that least squares nearly determines (an accounting identity). The method was tuned on the first 200 studies. The later
+ones are set aside.
 """
 
 import zlib
@@ -85,5 +85,5 @@ def every_study() -> Iterator[Study]:
             yield study
 
 
-def studies(set_aside: bool) -> list[Study]:
-    return list(islice(every_study(), int(set_aside), 200, 2))
+def studies(set_aside: bool) -> Iterator[Study]:
+    return islice(every_study(), 200, None) if set_aside else islice(every_study(), 200)

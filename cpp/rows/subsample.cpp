@@ -8,8 +8,16 @@ namespace cldrf {
 namespace {
 
 constexpr Index kRunRows = 50;  // that are drawn side by side, so that few units are cut
+// A table of up to this many subsamples is sorted whole and then thinned, so that neither seed nor order matters.
+constexpr Index kSortedWhole = 5;
 
-Table sorted_by_value(const Table& table) {
+Indices evenly_spaced(Index count, Index most) {
+  Indices places(std::min(count, most));
+  for (Index i = 0; i < count_of(places); ++i) places[i] = (2 * i + 1) * count / (2 * count_of(places));
+  return places;
+}
+
+Table sorted_by_value(const Table& table, Index most) {
   // Ties in the outcome fall to keys that the signs, the units and the order of the other columns do not change.
   const Array outcome = values_of(table.outcome, table.rows);
   const Array high_outcome = (outcome > outcome.mean()).cast<double>(), side = high_outcome - high_outcome.mean();
@@ -28,14 +36,14 @@ Table sorted_by_value(const Table& table) {
   for (Index row = 0; row < table.rows; ++row) keys[row] = {outcome[row], dose[row], covariates[row], row};
   std::sort(keys.begin(), keys.end());
   Indices order;
-  for (const auto& key : keys) order.push_back(std::get<Index>(key));
+  for (const Index place : evenly_spaced(table.rows, most)) order.push_back(std::get<Index>(keys[place]));
   return gather(table, order);
 }
 
 }  // namespace
 
 Table draw_subsample(Source& source, std::uint64_t seed, Index most) {
-  const Index all = source.count(), size = std::min(all, most);
+  const Index all = source.count(), size = all <= kSortedWhole * most && !source.in_units() ? all : std::min(all, most);
   Random random(seed, 0);
   const Index run = source.in_units() && size < all ? kRunRows : 1, runs = size / run;
   Indices positions;
@@ -43,7 +51,7 @@ Table draw_subsample(Source& source, std::uint64_t seed, Index most) {
     const Index begin = i * all / runs, end = (i + 1) * all / runs, first = begin + random.below(end - begin - run + 1);
     for (Index row = first; row < first + run; ++row) positions.push_back(row);
   }
-  return sorted_by_value(source.pick(positions));
+  return sorted_by_value(source.pick(positions), most);
 }
 
 double Subsample::weight() const { return column(kWeight).sum(); }
@@ -66,9 +74,7 @@ Rows all_or_drawn(Source& source, const Scaling& scaling, std::optional<std::uin
 
 Subsample spaced_rows(const Subsample& sample, Index most) {
   if (sample.count() <= most) return sample;
-  Indices rows(most);
-  for (Index i = 0; i < most; ++i) rows[i] = (2 * i + 1) * sample.count() / (2 * most);
-  return {gather(sample.table, rows), sample.scaling, sample.runtime};
+  return {gather(sample.table, evenly_spaced(sample.count(), most)), sample.scaling, sample.runtime};
 }
 
 }  // namespace cldrf

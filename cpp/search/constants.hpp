@@ -20,6 +20,7 @@ inline constexpr double kNearlyAsFar = 0.85;  // and those whose gap is this sha
 inline constexpr double kSureValley = 2.5;    // in standard errors below both peaks
 inline constexpr double kSlightValley = 0.5;  // the same, between curves that are diverging
 inline constexpr double kDiverging = 0.8;     // the deviation of their gap
+inline constexpr double kFarDiverging = 2;    // from which a small group needs no valley
 inline constexpr double kNarrowerWindow = 0.7;  // further errors for each halving, as narrow windows are many
 
 // Rule 3: other mixtures give the same clusters.

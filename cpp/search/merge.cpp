@@ -5,6 +5,16 @@
 #include "search/shapes.hpp"
 
 namespace cldrf {
+namespace {
+
+// Of the valley between two groups, in standard errors. The more their curves diverge, the less else could explain
+// them. On the flank of a large hump, a small one then need only be a shoulder.
+double least_depth(double divergence, double size_ratio) {
+  if (divergence <= kDiverging) return kSureValley;
+  return divergence <= kFarDiverging ? kSlightValley : kSlightValley - 1 + std::min(size_ratio, 1 / size_ratio);
+}
+
+}  // namespace
 
 bool Partition::is_kept_by(const Partition& other) const {
   Eigen::ArrayXXd shared = Eigen::ArrayXXd::Zero(count(), other.count());
@@ -70,7 +80,7 @@ Merged merge_components(const Subsample& sample, const Fitted& fit) {
   const auto divergence = [&](const Group& a, const Group& b) { return shapes.divergence(a.components, b.components); };
   const auto differ = [&](const Group& a, const Group& b) { return divergence(a, b) > kMaterial; };
   const auto parted = [&](const Group& a, const Group& b) {
-    return modes.are_parted(a, b, divergence(a, b) > kDiverging ? kSlightValley : kSureValley);
+    return modes.are_parted(a, b, least_depth(divergence(a, b), a.members.sum() / b.members.sum()));
   };
   Partition humps = merged_unless(parted);
   return {std::move(humps), merged_unless(differ)};

@@ -11,7 +11,7 @@ from cldrf.options import Settings
 def suited(settings: Settings, schema: Schema, outcomes: Collection[float]) -> tuple[Settings, Schema]:
     """`outcomes` are its distinct values, or three of them. The logit sees any two numbers as 0 and 1."""
     if schema.person_time:
-        settings = _with_person_time(settings)
+        settings = _with_person_time(settings, schema, outcomes)
     if schema.fixed_effects:
         settings = _with_fixed_effects(settings, schema)
     if len(outcomes) != 2:
@@ -26,7 +26,12 @@ def suited(settings: Settings, schema: Schema, outcomes: Collection[float]) -> t
     return settings, schema
 
 
-def _with_person_time(settings: Settings) -> Settings:
+def _with_person_time(settings: Settings, schema: Schema, outcomes: Collection[float]) -> Settings:
+    if len(outcomes) == 2 and min(outcomes) > 0:  # as R's survival codes a status: 1 if censored, and 2 if dead
+        raise InputError(
+            f"With person_time the outcome counts events, but {schema.outcome!r} is always {min(outcomes):g} or "
+            f'{max(outcomes):g}, like a code. Say which is the event, as in outcome="status == {max(outcomes):g}".'
+        )
     if settings.link == "logit":
         raise InputError('With person_time the curves are rates, which link="logit" cannot hold. Leave link out.')
     return replace(settings, link="log") if settings.auto_link else settings

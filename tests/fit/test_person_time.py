@@ -85,3 +85,16 @@ def test_few_events_get_a_caution_however_many_rows_there_are():
     eight, ten = (fit(data.assign(y=data.y & (data.y.cumsum() <= events))) for events in (8, 10))
     assert "under 3 events" in " ".join(eight.cautions) and "under 3" not in " ".join(ten.cautions)
     assert "two values" in refusal(ten.test_clusters)
+
+
+def test_a_status_of_one_and_two_is_not_counted_as_events():
+    data = table(True, 600)
+    coded = data.assign(status=data.y + 1)
+    assert "status == 2" in refusal(fit, coded, outcome="status")
+    assert_identical(fit(coded, outcome="status == 2"), fit(data))
+
+
+def test_a_rate_has_no_odds_even_where_it_is_below_one():
+    result = fit(table(True, 600), **PLAIN)
+    assert result.curves([0, 1]).estimate.between(0, 1).all()
+    assert "no odds" in refusal(result.contrast, 0, 1, scale="odds_ratio")

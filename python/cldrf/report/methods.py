@@ -90,7 +90,6 @@ def _reasons(curves: Curves) -> str:
     possible = {
         "for a missing value": singletons < curves.n_dropped,
         "for a weight of zero": schema.weights,
-        "for no person-time": schema.person_time,
         "by trimming": curves.settings.trim,
         "by the earlier fit": curves.settings.groups_are_a_fit,
         "as singletons": singletons,

@@ -78,6 +78,8 @@ def _shares(curves: Curves, heights: Floats) -> Floats:
 
 
 def _logarithm(curves: Curves, heights: Linear, doses: Floats, odds: bool) -> Linear:
+    if odds and curves.schema.person_time:
+        raise InputError('With person_time the curves are rates, which have no odds. Use scale="ratio".')
     if not (inside := in_ratios_range(curves, heights.estimate, odds)).all():
         at = inside.argmin()
         needs = "An odds ratio needs a curve between 0 and 1" if odds else "A ratio needs a curve above zero"

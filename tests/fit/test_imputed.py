@@ -11,6 +11,7 @@ from sklearn.linear_model import Ridge
 from study_designs import imputed, with_gaps
 
 import cldrf
+from cldrf.report.methods import call
 from cldrf.result import rubin
 from cldrf.result.curves import Estimates
 
@@ -131,3 +132,12 @@ def test_what_are_no_copies_of_one_table_are_refused(result, tables):
     assert "table 1: There is no column 'b'" in refusal(fit, [tables[0], tables[1].drop(columns="b")])
     assert "Dask" in refusal(fit, [dd.from_pandas(table, 2) for table in tables])
     assert "imputations" in refusal(result.bootstrap) and "imputations" in refusal(result.test_clusters)
+
+
+def test_the_report_s_call_repeats_a_fit_of_several_files(tables, tmp_path):
+    paths = [tmp_path / f"{place}.parquet" for place in range(2)]
+    for table, path in zip(tables, paths, strict=False):
+        table.to_parquet(path)
+    result = fit(paths, clusters=1)
+    exec(call(result._curves), scope := {"data": paths})
+    assert_identical(scope["fit"], result)

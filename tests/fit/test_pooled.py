@@ -82,7 +82,8 @@ def test_a_fit_saved_without_the_pooled_one_asks_for_the_rows_and_refits(tmp_pat
 
 def test_the_summary_the_figure_and_the_report_show_all_rows_together(tmp_path):
     result, one = fit(DATA), fit(DATA, clusters=1)
-    (line,) = (line for line in str(result).splitlines() if line.lstrip().startswith("all rows"))
+    line, slope = (line for line in str(result).splitlines() if line.lstrip().startswith("all rows"))
+    assert "The average slope is {} (95% interval {} to {})".format(*slope.split()[2:4], slope.split()[-1]) in str(one)
     assert line.split()[2:] in [each.split()[1:] for each in str(one).splitlines()]
     (ax,) = result.plot().axes
     drawn = [line.get_xydata().T for line in ax.lines if len(line.get_xdata()) > 1]

@@ -118,7 +118,7 @@ def call(curves: Curves) -> str:
     options = _columns(curves) | {"terms": _terms(curves), "dose_model": curves.dose_model.name}
     options["trim"] = tuple(settings.trim) if isinstance(settings.trim, list) else settings.trim
     options |= {"missing": curves.schema.missing} | own | (settings.file.options if settings.file else {})
-    data = settings.file.name if settings.file else _Variable("tables" if curves.n_imputations else "data")
+    data = settings.file.name if settings.file and not curves.n_imputations else _Variable("data")
     given = {name: value for name, value in options.items() if value is not None and value != _DEFAULTS.get(name)}
     lines = "".join(f"    {name}={value!r},\n" for name, value in given.items())
     return f"import cldrf\n\nfit = cldrf.{function}(\n    {data!r},\n{lines})"

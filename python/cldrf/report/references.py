@@ -12,8 +12,8 @@ _WORKS = {
     "with heterogeneous treatment effects. arXiv:2409.08773.",
     "Chernozhukov and others 2018": "Double/debiased machine learning for treatment and structural parameters. The "
     "Econometrics Journal 21, C1–C68.",
-    "Chernozhukov and others 2022": "Long story short: omitted variable bias in causal machine learning. "
-    "arXiv:2112.13398.",
+    "Chernozhukov and others 2026": "Long story short: omitted variable bias in causal machine learning. "
+    "Review of Economics and Statistics. doi:10.1162/REST.a.1705.",
     "Cinelli and Hazlett 2020": "Making sense of sensitivity: extending omitted variable bias. Journal of the Royal "
     "Statistical Society B 82, 39–67.",
     "Hirano and Imbens 2004": "The propensity score with continuous treatments. In Applied Bayesian Modeling and "

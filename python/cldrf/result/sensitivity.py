@@ -1,6 +1,6 @@
 """How strong an omitted confounder must be to explain an effect away.
 
-The bounds are Cinelli and Hazlett's (2020), which Chernozhukov and others (2022) show to hold for a flexible model too.
+The bounds are Cinelli and Hazlett's (2020), which Chernozhukov and others (2026) show to hold for a flexible model too.
 The E-value is VanderWeele and Ding's (2017).
 """
 

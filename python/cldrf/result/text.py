@@ -46,7 +46,7 @@ def slope_rows(curves: Curves) -> list[list[str]]:
     rows = [["cluster", "average slope", "95% interval"]]
     rows += [[row_name(curves, c), *slopes.slope_cells(curves, c)] for c in range(curves.n_clusters)]
     pooled = beside(curves)
-    return rows + ([["pooled", *slopes.slope_cells(pooled, 0)]] if pooled and pooled.knows_slopes else [])
+    return rows + ([[ALL_ROWS, *slopes.slope_cells(pooled, 0)]] if pooled and pooled.knows_slopes else [])
 
 
 def effect_note(curves: Curves) -> str:

@@ -28,7 +28,8 @@ def draw_sensitivity(ax: Axes, weighed: Callable[[], Curves], cluster: Level | N
     c = curves.largest if cluster is None else cluster_named(curves, cluster)
     found = sensitivity_columns(curves, c, times)
     estimate, robustness = found["estimate"][0], found["robustness"][0]
-    marked = [at for at, name in enumerate(found["covariate"][: len(_MARKERS)]) if name]
+    listed = [at for at, name in enumerate(found["covariate"][: len(_MARKERS)]) if name]
+    marked = [at for at in listed if math.isfinite(found["adjusted"][at])]  # The others would dwarf the contours.
     shares = np.array([found[name][marked] for name in ("dose_share", "outcome_share")])
     reach = min(max(1.6 * robustness, 1.15 * shares.max(initial=0), 0.01), 1)
     of_dose, of_outcome = np.meshgrid(*[np.linspace(0, math.sqrt(min(reach, 0.99)), 120) ** 2] * 2)
@@ -43,12 +44,12 @@ def draw_sensitivity(ax: Axes, weighed: Callable[[], Curves], cluster: Level | N
         ax.contour(of_dose, of_outcome, adjusted, [0], colors=_ZERO, linewidths=1.8, linestyles="dashed")
     (own,) = ax.plot(0, 0, "o", color=INK, clip_on=False, zorder=3)
     entries: Entries = [(own, f"As fitted: {number(estimate)}")]
-    for at, marker in zip(marked, _MARKERS, strict=False):
-        (point,) = ax.plot(
-            *shares[:, at], marker, color=colour(c), markeredgecolor="white", ms=8, clip_on=False, zorder=4
-        )
-        strength = "Like" if times == 1 else f"{times:g} ×"
+    strength = "Like" if times == 1 else f"{times:g} ×"
+    for at, place, marker in zip(marked, shares.T, _MARKERS, strict=False):
+        (point,) = ax.plot(*place, marker, color=colour(c), markeredgecolor="white", ms=8, clip_on=False, zorder=4)
         entries.append((point, f"{strength} {found['covariate'][at]}: {number(found['adjusted'][at])}"))
+    blank = Line2D([], [], linestyle="none")
+    entries += [(blank, f"{strength} {found['covariate'][at]}: no bound") for at in listed if at not in marked]
     entries.append((Line2D([], [], color=_ZERO, linewidth=1.8, linestyle="dashed"), "No effect left"))
     ax.set(xlim=(0, reach), ylim=(0, reach))
     schema = curves.schema

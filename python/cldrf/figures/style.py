@@ -59,11 +59,8 @@ def dress(ax: Axes, x: str = "", y: str = "", grid: Any = "y", width: int = 70) 
 def ratio_ticks(ax: Axes, low: float, high: float) -> None:
     """Plain numbers on a log axis, such as 0.5, 1 and 2."""
     span = high / low
-    locator = (
-        MaxNLocator(8, steps=[1, 2, 2.5, 5, 10])
-        if span < 5
-        else LogLocator(subs=(1, 2, 5) if span < 1000 else (1,), numticks=9)
-    )
+    steps = (1, 1.5, 2, 3, 5, 7) if span < 20 else (1, 2, 5) if span < 1000 else (1,)
+    locator = MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]) if span < 5 else LogLocator(subs=steps, numticks=9)
     ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
     ax.set_yticks(ticks, [f"{tick:.8g}" for tick in ticks])
     ax.set_yticks([], minor=True)

@@ -118,7 +118,7 @@ def test_what_has_no_answer_is_refused(options, arguments, message):
 
 
 def test_a_covariate_that_gives_no_bound_is_named_and_does_not_stretch_the_figure():
-    data = table().eval("t = t + 3 * b")
+    data = table().assign(t=lambda d: d.t + 3 * d.b, y=lambda d: d.y - 0.5 * d.t)
     result, ax = cldrf.fit(data, outcome="y", dose="t", covariates=["u", "b"], **PLAIN), Figure().add_subplot()
     lines = result.sensitivity().set_index("covariate")
     result.plot("sensitivity", ax)

@@ -66,3 +66,19 @@ def test_what_makes_no_table_is_refused(fits):
     for wrong in ({}, list(fits.values()), {"a": 1}):
         assert "by name" in refusal(cldrf.table, wrong)
     assert "doses" in refusal(cldrf.table, fits, scale="ratio") and "reference" in refusal(cldrf.table, fits, [1])
+
+
+def test_an_effect_beyond_the_supported_doses_is_marked(fits):
+    near, far = (cldrf.table({"Two": fits["Two"]}, doses=[0, dose]) for dose in (1, 50))
+    assert "†" not in str(near) and far.to_pandas().loc["Effect, 50 against 0, cluster 1", "Two"].endswith("†")
+    assert far.to_latex().count(r"\dag{}") == 4 and r"\dag{} Extrapolated" in far.to_latex()
+
+
+def test_the_event_and_the_groups_are_named():
+    worded = DATA.assign(state=np.where(DATA.ill, "ill", "well"), wave=DATA.index % 2)
+    cells = cldrf.table({"Risk": fit(worded, outcome="state", groups="wave")}).to_pandas()["Risk"]
+    assert cells["Event"] == "well" and {"Average slope, wave 0", "Average slope, wave 1"} < set(cells.index)
+
+
+def test_a_refusal_names_its_column(fits):
+    assert "'Two': An odds ratio" in refusal(cldrf.table, {"Two": fits["Two"]}, [0, 1], "odds_ratio")

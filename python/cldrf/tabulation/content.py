@@ -15,6 +15,7 @@ from cldrf.result.text import some_of
 from cldrf.tabulation.formats import Table
 
 _MOST_DECIMALS = 15
+_EXTRAPOLATED = "†"
 
 
 def table(
@@ -38,7 +39,12 @@ def table(
     if one_of("scale", scale, SCALES) != "difference" and doses is None:
         raise InputError("A ratio compares doses. Give them too, as in doses=(0, 10).")
     digits = whole_number("digits", digits, 1, _MOST_DECIMALS)
-    found = [dict(_estimates(fit, doses, scale, level)) for fit in fits.values()]
+    found = []
+    for name, fit in fits.items():
+        try:
+            found.append(dict(_estimates(fit, doses, scale, level)))
+        except InputError as error:
+            raise InputError(f"In the column {str(name)!r}: {error}") from None
     quantities = list(dict.fromkeys(quantity for own in found for quantity, _ in own))
     keys = sorted(dict.fromkeys(key for own in found for key in own), key=lambda key: quantities.index(key[0]))
     several = any(who != ALL_ROWS for _, who in keys)
@@ -49,13 +55,16 @@ def table(
     known = [_facts(fit._curves) for fit in fits.values()]
     facts = [[name, *cells] for name in known[0] if any(cells := [own[name] for own in known])]
     note = f"Standard errors are in parentheses, and {100 * level:g}% intervals in brackets."
+    if any(cell.endswith(_EXTRAPOLATED) for _, *cells in estimates for cell in cells):
+        note += f" {_EXTRAPOLATED} Extrapolated."
     return Table(["", *map(str, fits)], estimates, facts, note)
 
 
 def _estimates(fit: Fit, doses: Any, scale: str, level: float) -> Iterator[tuple[tuple[str, str], Any]]:
     """Each line of results, by its quantity and whose it is. All rows together come before their clusters."""
     curves = fit._curves
-    names = [str(name) for name in curves.groups] or [f"cluster {shown(c)}" for c in range(fit.n_clusters)]
+    names = [f"{curves.schema.groups} {name}" for name in curves.groups]
+    names = names or [f"cluster {shown(c)}" for c in range(fit.n_clusters)]
     if fit.n_clusters == 1:
         names = [ALL_ROWS]
     elif isinstance(curves, Model):
@@ -80,7 +89,7 @@ def _cells(line: Any, digits: int) -> list[str]:
     estimate, se, lower, upper = (
         f"{value:z.{decimals}f}" for value in (line.estimate, line.se, line.lower, line.upper)
     )
-    return [estimate, f"({se})", f"[{lower}, {upper}]"]
+    return [estimate + _EXTRAPOLATED * (not line.get("supported", True)), f"({se})", f"[{lower}, {upper}]"]
 
 
 def _facts(curves: Curves) -> dict[str, str]:
@@ -89,6 +98,7 @@ def _facts(curves: Curves) -> dict[str, str]:
     by_estimator = {"regression": adjustment, "independence_weights": "independence weights"}
     return {
         "Outcome": schema.outcome,
+        "Event": schema.event or "",
         "Person-time": schema.person_time or "",
         "Dose": schema.dose,
         "Covariates": schema.formula or some_of(variable.name for variable in schema.variables),

@@ -20,7 +20,7 @@ type Path = str | os.PathLike[str]
 _MINUS = "\N{MINUS SIGN}"
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f\ufffe\uffff]+")
 # pandas leaves these, which LaTeX's default font prints as other signs.
-_LATEX = str.maketrans({_MINUS: "$-$", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"})
+_LATEX = str.maketrans({_MINUS: "$-$", "†": r"\dag{}", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"})
 _RULE = "1px solid"
 
 
@@ -52,7 +52,7 @@ class Table:
         text = self._styler("latex").to_latex(hrules=True, column_format="l" + "c" * (columns - 1))
         lines = text.translate(_LATEX).splitlines()
         lines.insert(-2 - len(self.facts), r"\midrule")
-        note = self.note.replace("%", r"\%")
+        note = self.note.replace("%", r"\%").translate(_LATEX)
         lines.insert(-1, rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {note}}} \\")
         return _written("\n".join(lines) + "\n", path)
 

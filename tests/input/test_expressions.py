@@ -13,6 +13,7 @@ DATA["the base"] = DATA.b
 SAME = {
     "dose=log(prize)": np.log(DATA.prize),
     "outcome=y - `the base`^2": DATA.y - DATA.b**2,
+    "outcome=asinh(y) + sqrt(prize) - log1p(prize)": np.asinh(DATA.y) + np.sqrt(DATA.prize) - np.log1p(DATA.prize),
     "outcome=state == 'ill'": DATA.y > 4,
 }
 
@@ -48,6 +49,8 @@ def test_a_gap_or_a_code_in_a_column_is_a_gap_in_the_expression():
         ("log(t)", "undefined"),
         ("log(price)", "'price'"),
         ("dose (mg)", "no column 'dose (mg)'"),
+        ("ln(prize)", "cannot use 'ln(prize)'"),
+        ("log(prize, 10)", "log10()"),
         ("scale(t)", "own values"),
         ("log(state)", "cannot be computed"),
         ("open('t')", "no column"),
@@ -55,3 +58,14 @@ def test_a_gap_or_a_code_in_a_column_is_a_gap_in_the_expression():
 )
 def test_what_is_no_number_of_a_row_s_own_is_refused(dose, cause):
     assert cause in refusal(fit, DATA, dose=dose)
+
+
+def test_new_rows_may_lack_a_column_that_is_named_like_a_call():
+    result = fit(DATA.assign(**{"ln(prize)": DATA.y}), outcome="ln(prize)", clusters=1)
+    pd.testing.assert_frame_equal(result.predict(DATA), result.predict(DATA[["t", "a", "b"]]))
+
+
+def test_a_formula_has_the_same_functions():
+    computed = DATA.assign(root=np.sqrt(DATA.prize / np.exp(DATA.t - DATA.a)), bent=np.asinh(DATA.b))
+    written = fit(computed.assign(size=computed.root**2), covariates="sqrt(size) + asinh(b)", clusters=1)
+    assert_alike(written, fit(computed, covariates=["root", "bent"], clusters=1))

@@ -12,10 +12,9 @@ from types import SimpleNamespace
 from typing import Any
 from unicodedata import normalize
 
-import numpy as np
 from formulaic.transforms import TRANSFORMS
 
-from cldrf.data.terms import LEARNERS, QUOTED
+from cldrf.data.terms import BARE, LEARNERS, QUOTED
 from cldrf.errors import InputError
 
 
@@ -31,7 +30,7 @@ def value_of(
             raise InputError(f"The saved fit lacks what {key} learnt from its data. Fit it again.")
         state.setdefault(key, {})
         call.keywords.append(ast.keyword("_state", ast.parse(f"__state__[{key!r}]", mode="eval").body))
-    known = SimpleNamespace({**TRANSFORMS, "abs": np.abs, **functions})
+    known = SimpleNamespace({**TRANSFORMS, **BARE, **functions})
     for call in calls:  # A column may be named as a function is.
         call.func = ast.parse(f"__known__.{ast.unparse(call.func)}", mode="eval").body
     names = {normalize("NFKC", alias): columns[name] for name, alias in aliases.items()}  # as Python reads names

@@ -25,12 +25,17 @@ def sources(role: str, name: str, columns: Sequence[str]) -> list[str]:
     try:
         used = read_terms(_formula(name))[0]
     except InputError:
+        if any(matches(argument, columns) for argument in re.findall(r"\w\((\w+)", name)):  # as in ln(wage)
+            raise
         return [name]
     return used if used and ("(" in name or any(matches(each, columns) for each in used)) else [name]
 
 
 def is_there(role: str, name: str, columns: Sequence[str]) -> bool:
-    return all(matches(source, columns) for source in sources(role, name, columns))
+    try:
+        return all(matches(source, columns) for source in sources(role, name, columns))
+    except InputError:  # The fit had a column of that very name.
+        return False
 
 
 def computed(name: str, fields: Sequence[Field]) -> Field:

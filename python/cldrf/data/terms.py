@@ -18,11 +18,12 @@ from cldrf.errors import InputError
 
 QUOTED = re.compile("`([^`]*)`")
 LEARNERS = {"center", "scale", "standardize", "poly", "bs", "cr", "cc"}
+BARE = {name: getattr(np, name) for name in ("abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "asinh")}
 _UFUNCS = {name: each for name, each in vars(np).items() if isinstance(each, np.ufunc)}
 # By their numbers of arguments. numpy would take one more as the place to write to, as in log(x, 2).
 _ELEMENTWISE = {
     **{f"np.{name}": (each.nin,) for name, each in _UFUNCS.items() if each.nout == 1 and not each.signature},
-    **dict.fromkeys(["I", "abs", "exp", "log", "log2", "log10"], (1,)),
+    **dict.fromkeys(["I", *BARE], (1,)),
     **{"np.where": (3,), "np.clip": (2, 3), "np.round": (1, 2)},
 }
 _KEYWORDS = {"decimals", "a_min", "a_max", "min", "max"}

@@ -93,3 +93,11 @@ def test_a_refusal_is_one_line_and_writes_nothing(line, cause, capsys, folder):
     assert run(line) == 2
     printed = capsys.readouterr()
     assert printed.out == "" and cause in printed.err and [path.name for path in folder.iterdir()] == ["data.csv"]
+
+
+def test_a_table_that_an_earlier_run_left_in_the_folder_is_named_and_kept(capsys, folder):
+    assert run(f"fit data.csv {ROLES} --clusters 1 --sensitivity --out out") == 0
+    assert "Not of this fit" not in capsys.readouterr().out
+    assert run(f"fit data.csv {ROLES} --clusters 1 --out out") == 0
+    assert capsys.readouterr().out.endswith("as they were: sensitivity.csv\n")
+    assert (folder / "out" / "sensitivity.csv").exists()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cldrf.cli.effects import Asked
 
 _PARTITIONED_LABELS = "labels.parquet"
+_AT_TIMES = ("pooled.csv", "slopes_by.csv", "sensitivity.csv", "units.csv", "labels.csv", "weights.csv")
 _TITLES = {"curves": "Curves", "effects": "Effects", "slopes_by": "Average slopes", "sensitivity": "Sensitivity"}
 
 
@@ -32,6 +33,8 @@ def show_and_write(fit: Fit, folder: Path | None, asked: Asked, **on_map: Any) -
         "report.html": partial(fit.report, **on_map),
     }
     _write_together(writers, folder)
+    if older := [name for name in _AT_TIMES if name not in writers and (folder / name).exists()]:
+        print(f"Not of this fit, and left as they were: {', '.join(older)}")
 
 
 def write_tables(tables: dict[str, Any], folder: Path) -> None:

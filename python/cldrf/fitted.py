@@ -125,7 +125,7 @@ class Fit:
         if not self._model.schema.unit:
             raise InputError("This fit has no units. Give unit= to cldrf.fit, or use labels.")
         fit = self._with_rows(data)
-        return self._in_memory("units", data).unit_table(fit._model)
+        return fit._in_memory("units").unit_table(fit._model)
 
     def curves(self, doses: ArrayLike | None = None, level: float = 0.95) -> pd.DataFrame:
         """Each cluster's mean outcome were all its rows given each dose.

@@ -24,6 +24,7 @@ from cldrf.terms import TERMS
 
 type Clusters = str | int | Iterable[int]
 LEARNERS = ("boosting", "forest")
+LEARNT_COLUMNS = ("learnt dose", "learnt outcome")  # the last covariates of a fit with a learner
 
 
 @dataclass(frozen=True)

@@ -83,8 +83,7 @@ class Asked:
             yield "slopes_by", fit.average_slope(self.by, self.at, self.level)
         if self.sensitivity is not None:
             compared = self.reference is not None and self.doses and len(self.doses) == 1
-            has_ratio = fit._curves.settings.yes_no or fit._curves.settings.link != "identity"
-            doses: Any = [self.reference, *(self.doses or ())] if compared and has_ratio else None
+            doses: Any = [self.reference, *(self.doses or ())] if compared and fit._curves.suits_ratios else None
             yield "sensitivity", fit.sensitivity(self.sensitivity, doses, self.level)
 
     def _effects(self, fit: Fit) -> pd.DataFrame:

@@ -55,9 +55,8 @@ def _followed(ranks: NDArray[np.intp], x: Floats) -> int | None:
     for j in np.flatnonzero((travel <= 3 * ranks.max()) & (10 * travel < np.abs(np.diff(ranks)).sum())):
         _, places, counts = np.unique(x[j], return_inverse=True, return_counts=True)
         steps = np.sign(np.diff(np.bincount(places, ranks) / counts))
-        is_fine = len(counts) >= max(
-            _LEAST_VALUES, 0.6 * len(np.unique(ranks))
-        )  # Bins of the dose leave it free within them.
+        # Bins of the dose leave it free within them.
+        is_fine = len(counts) >= max(_LEAST_VALUES, 0.6 * len(np.unique(ranks)))
         if is_fine and np.count_nonzero(np.diff(steps[steps != 0])) <= 2:
             return int(j)
     return None

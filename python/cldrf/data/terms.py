@@ -104,16 +104,8 @@ def _width(call: ast.Call) -> int:
         sizes = [ast.literal_eval(given[name]) for name in places if name in given]
     except ValueError:
         raise InputError(f"Give the size of {ast.unparse(call)!r} as plain numbers.") from None
-    return max(
-        [
-            1,
-            *(
-                len(size) if isinstance(size, list | tuple) else size
-                for size in sizes
-                if isinstance(size, int | list | tuple)
-            ),
-        ]
-    )
+    counts = [len(size) if isinstance(size, list | tuple) else size for size in sizes]
+    return max([1, *(count for count in counts if isinstance(count, int))])
 
 
 def _check_arguments(call: ast.Call) -> None:

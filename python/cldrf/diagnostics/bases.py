@@ -101,8 +101,8 @@ def bases_of(model: Model, percentiles: Floats, bends: int) -> dict[str, Basis]:
 
 
 def column_slots(model: Model) -> dict[str, int]:
-    """The user's columns that the model has. A learner's two come after them."""
-    own = model.schema.columns[: -2 if model.settings.learner else None]
+    """The user's columns that the model has."""
+    own = model.given_columns
     slots = enumerate(model.summary.scaling.covariates, core.SLOTS["covariates"])
     return {own[each.source]: slot for slot, each in slots if each.source < len(own)}
 

@@ -32,10 +32,7 @@ def slopes_by(
     A cluster has NaN where its rows do not show the slope, as for a level that it lacks. `finish` repeats on the
     new curves what was done to the fit's own after the core.
     """
-    if model.settings.estimator != "regression":
-        raise InputError(
-            "by needs the covariates in the outcome model, and this one has only the GPS. Use the default."
-        )
+    model.require_covariates("by")
     basis = basis_named(model, handle, by)
     values, fewest = basis.values(at), min(cluster.size.effective for cluster in model.clusters)
     if fewest < (needed := _ROWS_PER_FACTOR * (len(basis.factors) + 1)):

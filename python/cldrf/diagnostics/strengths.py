@@ -3,7 +3,6 @@
 from cldrf.core import core, progress
 from cldrf.diagnostics.bases import bases_of, bends_for_all, column_slots, slots_by_variable
 from cldrf.diagnostics.slopes import covariate_percentiles, terms_of
-from cldrf.errors import InputError
 from cldrf.records import Factor, StrengthQuestion, Term
 from cldrf.result import AnyHandle, Model
 from cldrf.result.curves import Strengths
@@ -11,10 +10,7 @@ from cldrf.result.curves import Strengths
 
 def find_strengths(model: Model, handle: AnyHandle) -> list[Strengths]:
     """The shares come from additive regressions, in which a flexible fit's covariates and dose may bend."""
-    if model.settings.estimator != "regression":
-        raise InputError(
-            "sensitivity needs the covariates in the outcome model, and this one has only the GPS. Use the default."
-        )
+    model.require_covariates("sensitivity")
     slots, variables = list(column_slots(model).values()), slots_by_variable(model)
     bases = bases_of(model, covariate_percentiles(model, handle), bends_for_all(model)).values()
     factors = [*map(Factor, slots), *(each for basis in bases for each in basis.factors if each.kind == "spline")]

@@ -9,7 +9,7 @@ import numpy as np
 from cldrf.caller import shown
 from cldrf.data.sample import Floats
 from cldrf.data.table import is_partitioned
-from cldrf.errors import InputError
+from cldrf.errors import InputError, refusals_in
 from cldrf.fitted import Fit
 from cldrf.imputation.fitted import ImputedFit
 
@@ -25,10 +25,8 @@ def fit_each(tables: Sequence[Any], fit: Callable[[int, int | None], Fit]) -> Im
         raise InputError("Imputed tables must be in memory or in files, not in Dask frames or folders.")
 
     def named(place: int, count: int | None = None) -> Fit:
-        try:
+        with refusals_in(f"imputed table {shown(place)}"):
             return fit(place, count)
-        except InputError as error:
-            raise InputError(f"In imputed table {shown(place)}: {error}") from None
 
     fits = [named(0)]
     for place in range(1, len(tables)):

@@ -60,9 +60,8 @@ def _tilt(model: Model, c: int, memberships: Floats, handle: Handle, learnt: Lea
     """One step on the score Σ (dose − its mean given x) (outcome − the dose's effect − what is left, given x)."""
     learner, arrays, own = learnt.learner, handle.arrays, memberships.argmax(axis=1) == c
     dose, outcome, (low, high) = np.asarray(arrays.dose), np.asarray(arrays.outcome), model.support(c)
-    near = (
-        (2 * low - high <= dose) & (dose <= 2 * high - low) if low < high else True
-    )  # Further out no curve is fitted.
+    # Further out no curve is fitted.
+    near = (2 * low - high <= dose) & (dose <= 2 * high - low) if low < high else True
     weights = learner.weights * memberships[:, c] * near
     fitted = _expected(model, c, handle, dose)
     gain = model.outcome.scale if model.link == "identity" else fitted * (1 - fitted * (model.link == "logit"))

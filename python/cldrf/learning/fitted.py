@@ -15,7 +15,7 @@ from cldrf.diagnostics.predict import no_doses, predictions
 from cldrf.errors import InputError
 from cldrf.fitted import Fit
 from cldrf.learning.debiasing import debiased, with_debiased_pooled
-from cldrf.learning.learner import COLUMNS, Learnt
+from cldrf.learning.learner import Learnt
 from cldrf.result import AnyHandle, Curves, Handle, Model
 from cldrf.result.curves import Estimates
 
@@ -51,8 +51,7 @@ class LearntFit(Fit):
             return super().predict(data, doses)  # for its refusal
         grid = None if doses is None else model.grid(doses)
         self._refuse_partitions("A learner", data)
-        schema = replace(model.schema, columns=model.schema.columns[: -len(COLUMNS)])
-        rows = read_new_rows(data, schema, **model.file_options(data))
+        rows = read_new_rows(data, replace(model.schema, columns=model.given_columns), **model.file_options(data))
         if grid is None and np.isnan(np.asarray(rows.dose)).all():
             raise no_doses(model)
         return predictions(model, self._learnt.added_to_new(rows), grid, self._rows().threads)

@@ -12,9 +12,8 @@ from cldrf.data import Column, Rows, Sample
 from cldrf.data.checks import warn
 from cldrf.data.sample import Floats, Mask
 from cldrf.errors import InputError
-from cldrf.options import Settings
+from cldrf.options import LEARNT_COLUMNS, Settings
 
-COLUMNS = ("learnt dose", "learnt outcome")
 FOLDS = 5
 _LEAST_UNITS = 2 * FOLDS
 
@@ -94,7 +93,7 @@ class Learnt:
         return self._added(rows, self.dose.at(features), self.outcome.at(features))
 
     def _added[R: Rows](self, rows: R, dose: Floats, outcome: Floats) -> R:
-        schema = replace(rows.schema, columns=(*rows.schema.columns, *COLUMNS))
+        schema = replace(rows.schema, columns=(*rows.schema.columns, *LEARNT_COLUMNS))
         return replace(rows, schema=schema, covariates=(*rows.covariates, Column(dose), Column(self._linked(outcome))))
 
     def _linked(self, means: Floats) -> Floats:

@@ -160,6 +160,11 @@ class Curves(ABC):
         return f"{schema.outcome} per unit of {schema.person_time}" if schema.person_time else schema.outcome
 
     @property
+    def suits_ratios(self) -> bool:
+        """Whether the curves are risks, or have a link."""
+        return self.settings.yes_no or self.settings.link != "identity"
+
+    @property
     def largest(self) -> int:
         return int(np.argmax(self.cluster_weights))
 

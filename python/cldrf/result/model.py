@@ -10,7 +10,8 @@ import numpy as np
 from cldrf.core import core
 from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
-from cldrf.options import Settings
+from cldrf.errors import InputError
+from cldrf.options import LEARNT_COLUMNS, Settings
 from cldrf.records import Assignment, Cluster, Division, Link, Run, Standardisation, Summary, Variances
 from cldrf.result import means
 from cldrf.result.curves import Curves, Estimates, Linear, Strengths
@@ -142,6 +143,17 @@ class Model(Curves):
         if covariance.freedom:
             return float(covariance.freedom[cluster].degrees[0])
         return covariance.units - 1 if covariance.units else None  # Formats 1 and 2 have no more.
+
+    @property
+    def given_columns(self) -> tuple[str, ...]:
+        """The covariates' columns, without those that a learner added."""
+        return self.schema.columns[: -len(LEARNT_COLUMNS) if self.settings.learner else None]
+
+    def require_covariates(self, work: str) -> None:
+        if self.settings.estimator != "regression":
+            raise InputError(
+                f"{work} needs the covariates in the outcome model, and this one has only the GPS. Use the default."
+            )
 
     @property
     def set_aside(self) -> list[str]:

@@ -45,7 +45,7 @@ def sensitivity_columns(
         "robustness": robustness(strengths, abs(estimate)),
         "robustness_interval": robustness(strengths, max(abs(estimate) - reach, 0)),
     }
-    if doses is not None or curves.settings.yes_no or curves.settings.link != "identity":
+    if doses is not None or curves.suits_ratios:
         whole |= _e_values(curves, cluster, doses, level)
     names = np.array(strengths.covariates or [""], object)
     shares = np.array([strengths.dose_shares, strengths.outcome_shares]) if strengths.covariates else np.zeros((2, 1))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cldrf.caller import shown
-from cldrf.errors import InputError
+from cldrf.errors import InputError, refusals_in
 from cldrf.fitted import Fit
 from cldrf.options import one_of, whole_number
 from cldrf.result import Curves, Model
@@ -41,10 +41,8 @@ def table(
     digits = whole_number("digits", digits, 1, _MOST_DECIMALS)
     found = []
     for name, fit in fits.items():
-        try:
+        with refusals_in(f"the column {str(name)!r}"):
             found.append(dict(_estimates(fit, doses, scale, level)))
-        except InputError as error:
-            raise InputError(f"In the column {str(name)!r}: {error}") from None
     quantities = list(dict.fromkeys(quantity for own in found for quantity, _ in own))
     keys = sorted(dict.fromkeys(key for own in found for key in own), key=lambda key: quantities.index(key[0]))
     several = any(who != ALL_ROWS for _, who in keys)

@@ -12,6 +12,7 @@ namespace {
 constexpr Index kExpectedKnots = 9;
 constexpr double kKnotReach = 2.6;      // deviations either side
 constexpr double kLeastSampled = 1e-3;  // membership
+constexpr double kWild = 30;            // deviations of a covariate
 constexpr double kLeastOwnRows = 100;   // in the sample, for a cluster to choose its own bases
 
 Standardisation expected_dose(const Matrix& gram, const DoseModel& model) {
@@ -29,10 +30,14 @@ std::vector<Subsample> members_of(const Subsample& sample, const Assignment& ass
     const Strips& strips = memberships.update();
     for (Index c = 0; c < shares.cols(); ++c) blocks.store(strips[c], &shares(0, c));
   }
+  // The fit to all rows sees slighter members too. A wild one would swamp terms that were scaled without it.
+  Array least = Array::Constant(sample.count(), kLeastSampled);
+  for (Index j = 0; j < count_of(sample.scaling.covariates); ++j)
+    least = (sample.column(kCovariates + j).abs() > kWild).select(kLeastMembership, least);
   std::vector<Subsample> members;
   for (Index c = 0; c < shares.cols(); ++c) {
     Indices rows = up_to(sample.count());
-    std::erase_if(rows, [&](Index row) { return shares(row, c) < kLeastSampled; });
+    std::erase_if(rows, [&](Index row) { return shares(row, c) < least[row]; });
     const Subsample own{gather(sample.table, rows), sample.scaling, sample.runtime};
     Array weight = own.column(kWeight);
     for (Index i = 0; i < weight.size(); ++i) weight[i] *= shares(rows[i], c);

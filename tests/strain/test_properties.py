@@ -140,6 +140,13 @@ def test_any_numeric_table_gives_finite_results_or_a_refusal_and_many_are_answer
     assert np.mean(answered) > 0.3
 
 
+@pytest.mark.parametrize("seed", [15, 38, 62])
+def test_a_wild_covariate_in_a_row_that_barely_belongs_to_a_cluster_leaves_its_curve_finite(seed):
+    data = study(60, seed).eval("t = abs(t)")
+    data.loc[37, "a"] = 1e6
+    assert is_answered(data, {"dose_model": "lognormal"})
+
+
 def test_so_it_is_under_each_dose_model():
     answered = {name: [] for name in DOSE_MODELS}
 

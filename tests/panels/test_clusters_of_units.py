@@ -14,6 +14,7 @@ from scipy.special import logsumexp, softmax
 from shapely import box
 
 import cldrf
+from cldrf.cli.effects import Asked
 from cldrf.cli.results import show_and_write
 from cldrf.core import core
 from cldrf.figures.style import colour
@@ -221,7 +222,7 @@ def test_the_summary_and_the_table_count_units(found):
 
 
 def test_the_shell_writes_each_units_cluster(found, tmp_path):
-    show_and_write(found, tmp_path)
+    show_and_write(found, tmp_path, Asked())
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "units.csv"), found.units())
 
 

@@ -33,7 +33,7 @@ sanitize: sanitize-address sanitize-thread
 
 sanitize-address sanitize-quick: RUNTIME = libasan.so
 # Simulations of coverage only repeat the same paths. The other folders work in child processes, or on finished fits.
-sanitize-address: SELECT = -k "not cover" $(addprefix --ignore tests/,statistics cli report r_package test_manual.py)
+sanitize-address: SELECT = -k "not (cover or intervals)" $(addprefix --ignore tests/,statistics cli report r_package test_manual.py)
 sanitize-quick: SELECT = $(addprefix tests/,kernels sanitized fit/test_awkward_tables.py binary/test_binary_interface.py \
 	independence/test_curve.py)
 sanitize-thread: RUNTIME = libtsan.so

@@ -9,6 +9,8 @@ R_ENV ?= $(VENV)/r
 R_PACKAGES := "r-base 4.5.*" qpdf r-broom r-flexmix r-generics r-ggplot2 r-haven r-litedown r-marginaleffects r-mass \
 	r-mgcv r-mice r-modelsummary r-osqp r-reticulate r-survey r-testthat r-tibble r-withr
 export CLDRF_R_ENV := $(abspath $(R_ENV))
+# Under --jobs, ninja would look for a job server that pip has closed.
+unexport MAKEFLAGS
 
 .PHONY: demo test dist release-check sanitize sanitize-address sanitize-thread sanitize-quick \
 	old-cpu arm windows lint format benchmark quick clean

@@ -114,10 +114,10 @@ PointMassOdds::Fit PointMassOdds::fit(Vector start, const Indices& free) const {
   return {start, free, -2 * newton.objective()};
 }
 
-PointMassOdds::Fit PointMassOdds::select(const Vector& start, const Indices& forced, double penalty) const {
+PointMassOdds::Fit PointMassOdds::select(const Indices& forced, double penalty) const {
   std::vector<Move> moves;
   for (Index j = pull_at(); j < size(); ++j) moves.push_back({{j}, true});
-  Fit best = fit(start, forced);
+  Fit best = fit(Vector::Zero(size()), forced);
   for (;;) {
     const Criterion one_more{[](double squares) { return squares; }, penalty, count_of(best.free) + 1};
     const Indices free = stepwise(evaluate(best.coefficients).second, best.free, moves, one_more);

@@ -36,8 +36,8 @@ class PointMassOdds {
   // Maximum likelihood in the `free` coefficients.
   Fit fit(Vector start, const Indices& free) const;
 
-  // The `forced` coefficients, and any of the pull, dose and covariates that BIC takes. The rest stay as they `start`.
-  Fit select(const Vector& start, const Indices& forced, double penalty) const;
+  // The `forced` coefficients, and any of the pull, dose and covariates that BIC takes.
+  Fit select(const Indices& forced, double penalty) const;
 
  private:
   struct Chunk {

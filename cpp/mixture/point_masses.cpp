@@ -21,11 +21,10 @@ double bic_of(const PointMassOdds::Fit& fit, double rows) { return fit.deviance 
 
 PointMassOdds::Fit simplest_odds(const PointMassOdds& odds, double rows) {
   const double penalty = std::log(rows);
-  const Vector even = Vector::Zero(odds.size());
-  const auto alike = odds.select(even, {odds.intercept_at()}, penalty);
+  const auto alike = odds.select({odds.intercept_at()}, penalty);
   Indices shares{odds.intercept_at()};
   for (Index c = 1; c < odds.pull_at(); ++c) shares.push_back(c);
-  const auto unlike = odds.select(even, shares, penalty);
+  const auto unlike = odds.select(shares, penalty);
   return bic_of(unlike, rows) - kShareBonus < bic_of(alike, rows) ? unlike : alike;
 }
 

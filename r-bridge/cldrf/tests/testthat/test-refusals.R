@@ -40,6 +40,6 @@ test_that("what a result lacks is refused by name", {
 })
 
 test_that("a Python package of another version is refused", {
-  expect_error(checked_version(list(`__version__` = "0.2.0"), "0.1.9"), "same sources", class = "cldrf_setup_error")
-  expect_no_error(checked_version(list(`__version__` = "0.1.0"), "0.1.9"))
+  expect_error(checked_version(list(`__version__` = "0.3.0"), "0.2.9"), "same sources", class = "cldrf_setup_error")
+  expect_no_error(checked_version(list(`__version__` = "0.2.0"), "0.2.9"))
 })

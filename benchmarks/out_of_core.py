@@ -18,7 +18,7 @@ from timing import duration, report, seconds
 import cldrf
 
 ROLES = {"outcome": "y", "dose": "t", "covariates": ["x1", "x2"]}
-DESIGN, PARTITION_ROWS, MOST_READS = "paper-4", 1_000_000, 10
+DESIGN, PARTITION_ROWS, MOST_READS = "paper-4", 1_000_000, 5
 TINY_PARTITIONS = 400
 FAR_ROWS, FAR_WORKERS = 10**10, 100
 

@@ -8,6 +8,10 @@
 namespace cldrf {
 namespace {
 
+Clustering clustering_of(const Study& study, const Options& options) {
+  return Registered<Clusterer>::all().at(options.clusterer)(study, options);
+}
+
 void sort_by_mean_outcome(Assignment& assignment, std::vector<ClusterMoments>& all_moments) {
   Indices order = up_to(count_of(all_moments));
   sort_by(order, [&](Index c) { return all_moments[c].size.mean_outcome; });
@@ -61,8 +65,7 @@ std::optional<Division> division_by(const Assignment& assignment, const Study& s
 }  // namespace
 
 Summary estimate(const Study& study, const Options& options, bool with_intervals) {
-  return with_curves(study, options, Registered<Clusterer>::all().at(options.clusterer)(study, options),
-                     with_intervals);
+  return with_curves(study, options, clustering_of(study, options), with_intervals);
 }
 
 Summary analyse(Source& source, const Options& options, Runtime& runtime) {
@@ -70,12 +73,19 @@ Summary analyse(Source& source, const Options& options, Runtime& runtime) {
   const Table drawn = draw_subsample(source, options.seed);
   const Scaling scaling = options.earlier ? options.earlier->scaling : prepare(source, drawn, runtime);
   const Study study{{source, scaling}, {drawn, scaling, runtime}};
-  Summary summary = estimate(study, options, true);
-  if (!options.modifiers.empty()) return summary;  // only its slopes are wanted
+  if (!options.modifiers.empty()) return estimate(study, options, true);  // only its slopes are wanted
+
+  const Clustering clustering = clustering_of(study, options);
+  Summary summary;
+  std::optional<Division> pooled, levels;
+  std::vector<std::function<void()>> jobs{[&] { summary = with_curves(study, options, clustering, true); }};
   // Among many rows the pooled curve can cost more than all the rest. Rows in memory are still there when it is needed.
-  const bool can_wait = study.sampled() && dynamic_cast<LocalSource*>(&source);
-  if (count_of(summary.clusters) > 1 && !can_wait) summary.pooled = division_by({}, study, options);
-  if (summary.by_level) summary.levels = division_by(*summary.by_level, study, options);
+  const bool can_wait = study.sampled() && source.in_memory();
+  if (clustering.assignment.clusters() > 1 && !can_wait)
+    jobs.push_back([&] { pooled = division_by({}, study, options); });
+  if (clustering.by_level) jobs.push_back([&] { levels = division_by(*clustering.by_level, study, options); });
+  source.side_by_side(jobs);
+  summary.pooled = std::move(pooled), summary.levels = std::move(levels);
   return summary;
 }
 

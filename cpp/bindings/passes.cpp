@@ -20,6 +20,7 @@
 #include "panel/effects.hpp"
 #include "panel/likelihood.hpp"
 #include "paper/passes.hpp"
+#include "rows/subsample.hpp"
 
 namespace cldrf::bindings {
 namespace {
@@ -76,6 +77,8 @@ void bind_passes(py::module_& module) {
     const Indices order = order_by_unit(view_of(arrays));
     return py::array_t<Index>(count_of(order), order.data());
   });
+
+  module.def("subsample_positions", subsample_positions);
 
   module.def("sum_pass", [](const std::string& name, const py::dict& fields, const py::object& arrays,
                             const Scaling& scaling, int threads) {

@@ -33,6 +33,17 @@ class RemoteSource final : public Source {
     return gather(view, up_to(view.rows));
   }
 
+  bool in_memory() const override { return false; }
+
+  // Each job gets a thread, but only one runs at a time, so they can share a Runtime.
+  void side_by_side(const std::vector<std::function<void()>>& jobs) override {
+    const Held held;
+    py::list calls;
+    for (const auto& job : jobs)
+      calls.append(py::cpp_function([&job] { job(); }, py::call_guard<py::gil_scoped_release>()));
+    remote_.attr("side_by_side")(calls);
+  }
+
  private:
   py::handle remote_;
   Index count_;

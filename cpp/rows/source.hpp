@@ -33,6 +33,12 @@ class Source {
 
   // The rows at these rising positions.
   virtual Table pick(const Indices& positions) = 0;
+
+  // Whether a pass costs only its arithmetic, and no read of the data.
+  virtual bool in_memory() const = 0;
+
+  // Runs jobs that do not depend on each other. They may take turns, so that their passes share a read.
+  virtual void side_by_side(const std::vector<std::function<void()>>& jobs) = 0;
 };
 
 // Rows in this process's memory.
@@ -45,6 +51,10 @@ class LocalSource final : public Source {
   Sums sum(const Pass& pass, const Scaling& scaling) override;
   bool in_units() const override { return table_.id(kPanelUnit) || table_.id(kNestedEffect); }
   Table pick(const Indices& positions) override;
+  bool in_memory() const override { return true; }
+  void side_by_side(const std::vector<std::function<void()>>& jobs) override {
+    for (const auto& job : jobs) job();
+  }
 
  private:
   const Indices& order();

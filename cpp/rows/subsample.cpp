@@ -17,7 +17,7 @@ Indices evenly_spaced(Index count, Index most) {
   return places;
 }
 
-Table sorted_by_value(const Table& table, Index most) {
+Table sorted_by_value(const Table& table) {
   // Ties in the outcome fall to keys that the signs, the units and the order of the other columns do not change.
   const Array outcome = values_of(table.outcome, table.rows);
   const Array high_outcome = (outcome > outcome.mean()).cast<double>(), side = high_outcome - high_outcome.mean();
@@ -36,22 +36,26 @@ Table sorted_by_value(const Table& table, Index most) {
   for (Index row = 0; row < table.rows; ++row) keys[row] = {outcome[row], dose[row], covariates[row], row};
   std::sort(keys.begin(), keys.end());
   Indices order;
-  for (const Index place : evenly_spaced(table.rows, most)) order.push_back(std::get<Index>(keys[place]));
+  for (const Index place : evenly_spaced(table.rows, kSubsampleRows)) order.push_back(std::get<Index>(keys[place]));
   return gather(table, order);
 }
 
 }  // namespace
 
-Table draw_subsample(Source& source, std::uint64_t seed, Index most) {
-  const Index all = source.count(), size = all <= kSortedWhole * most && !source.in_units() ? all : std::min(all, most);
+Indices subsample_positions(Index all, bool in_units, std::uint64_t seed) {
+  const Index size = all <= kSortedWhole * kSubsampleRows && !in_units ? all : std::min(all, kSubsampleRows);
   Random random(seed, 0);
-  const Index run = source.in_units() && size < all ? kRunRows : 1, runs = size / run;
+  const Index run = in_units && size < all ? kRunRows : 1, runs = size / run;
   Indices positions;
   for (Index i = 0; i < runs; ++i) {
     const Index begin = i * all / runs, end = (i + 1) * all / runs, first = begin + random.below(end - begin - run + 1);
     for (Index row = first; row < first + run; ++row) positions.push_back(row);
   }
-  return sorted_by_value(source.pick(positions), most);
+  return positions;
+}
+
+Table draw_subsample(Source& source, std::uint64_t seed) {
+  return sorted_by_value(source.pick(subsample_positions(source.count(), source.in_units(), seed)));
 }
 
 double Subsample::weight() const { return column(kWeight).sum(); }

@@ -9,9 +9,13 @@ namespace cldrf {
 // Searches run on this many rows at most.
 inline constexpr Index kSubsampleRows = 20000;
 
-// Rows spread evenly over the source, at positions that do not depend on how it is partitioned. They are sorted by
-// their values, so a search on all of a small table does not depend on its row order.
-Table draw_subsample(Source& source, std::uint64_t seed, Index most = kSubsampleRows);
+// The positions of the rows that a subsample is taken from: all of a small table, or else one at random from each of
+// equal stretches, and a run of rows if they are `in_units`. They do not depend on how the rows are partitioned.
+Indices subsample_positions(Index rows, bool in_units, std::uint64_t seed);
+
+// Those rows, sorted by their values and thinned evenly to kSubsampleRows. So for a small table neither the seed nor
+// the order of the rows matters.
+Table draw_subsample(Source& source, std::uint64_t seed);
 
 // With a seed, the subsample that it draws.
 Rows all_or_drawn(Source& source, const Scaling& scaling, std::optional<std::uint64_t> seed, Runtime& runtime);

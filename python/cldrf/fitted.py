@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -311,9 +311,10 @@ class Fit:
         return self._with_effects(model, lambda fit: fit._weighed)
 
     def _with_effects(self, model: Model, measured: Callable[[Fit], Any]) -> Model:
-        pooled = measured(self.pooled).effects if model.summary.pooled else Effects()
-        own = replace(measured(self).effects, modifiers=model.effects.modifiers)
-        return replace(model, effects=own, pooled_effects=pooled)
+        fits = [self, self.pooled] if model.summary.pooled else [self]
+        own, *pooled = self._rows().side_by_side([partial(measured, fit) for fit in fits])
+        effects = replace(own.effects, modifiers=model.effects.modifiers)
+        return replace(model, effects=effects, pooled_effects=pooled[0].effects if pooled else Effects())
 
     @cached_property
     def _sloped(self) -> Curves:

@@ -108,12 +108,6 @@ def test_the_test_for_clusters_is_that_of_one_machine(table):
     assert ours.p_value == theirs.p_value == 0.05 and ours.statistic == pytest.approx(theirs.statistic)
 
 
-def test_the_default_analysis_reads_many_rows_at_most_ten_times():
-    reads = []
-    assert fit(watched(cut(study(300_000), 100_000), lambda: reads.append(1))).n_clusters == 2
-    assert 2 * 4 <= len(reads) <= 2 * 10
-
-
 def test_the_paper_s_labels_survive_dask_s_joining_of_small_files(tmp_path):
     table = study(3000, gap=2).assign(**{f"unused_{number}": np.arange(3000.0) for number in range(12)})
     dd.from_pandas(table, npartitions=9).to_parquet(tmp_path)

@@ -1,6 +1,6 @@
 """Rows as the core reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -53,3 +53,4 @@ class Source(Protocol):
 
     def sum(self, name: str, fields: dict[str, Any], scaling: Scaling) -> list[Floats]: ...
     def pick(self, positions: Sequence[int], by_unit: bool) -> Arrays: ...
+    def side_by_side[T](self, jobs: Sequence[Callable[[], T]]) -> list[T]: ...

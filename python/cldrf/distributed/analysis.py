@@ -26,7 +26,8 @@ def analyse_partitions(
     frame = open_partitioned(data)
     reader, formula = requested(frame, covariates, roles)
     with progress() as show, naming_damage(data, reader.columns.values()):
-        scanned = scan(frame, reader, trim, runner := Runner(show))
+        # A formula's columns are checked as the subsample is picked, and only the scan can tell how to compute them.
+        scanned = scan(frame, reader, trim, runner := Runner(show), None if formula else settings.seed)
         schema = schema_of(scanned, formula)
         if schema.unit and schema.groups and not scanned.tally.ids.lies_within("unit", "groups"):
             raise unit_in_several_groups(schema)

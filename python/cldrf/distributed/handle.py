@@ -1,6 +1,6 @@
 """A fit's hold on a Dask frame. Results for each row stay lazy, with the frame's partitions and index."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -18,6 +18,7 @@ from cldrf.distributed.frame import open_partitioned, reader_for
 from cldrf.distributed.scan import Scan, scan
 from cldrf.distributed.source import Coder, Source
 from cldrf.distributed.tasks import Runner
+from cldrf.distributed.turns import side_by_side
 from cldrf.distributed.workers import portable
 from cldrf.errors import InputError
 from cldrf.options import thread_count
@@ -53,6 +54,9 @@ class LazyHandle:
 
     def to_sample(self, model: Model, show: Show) -> Arrays | Source:
         return self.source(model, show) if self.subsample is None else self.coder.arrays(self.subsample)
+
+    def side_by_side[T](self, jobs: Sequence[Callable[[], T]]) -> list[T]:
+        return side_by_side(jobs)
 
     def labels(self, model: Model) -> Any:
         return self._lazily(partial(_labels, self.coder, model))

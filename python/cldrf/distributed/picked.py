@@ -1,6 +1,6 @@
 """The search's subsample, and the few values that let checks of whole columns run on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,42 +14,57 @@ from cldrf.data.sample import Floats, Mask
 _HEAD = 100
 
 
+type Positions = NDArray[np.int64]
+
+
 @dataclass(frozen=True)
 class Picked:
     pieces: list[pd.DataFrame]
-    witnesses: dict[int, Floats]  # by the column's place in `_numbers`
+    positions: list[Positions]  # in each partition, among its kept rows
+    witnesses: dict[str, Floats]  # of each column of numbers
 
     def __add__(self, other: Picked) -> Picked:
         both = self.witnesses.keys() & other.witnesses.keys()
-        merged = {at: _witnesses(np.concatenate([self.witnesses[at], other.witnesses[at]])) for at in both}
-        return Picked(self.pieces + other.pieces, self.witnesses | other.witnesses | merged)
+        merged = {name: _witnesses(np.concatenate([self.witnesses[name], other.witnesses[name]])) for name in both}
+        witnesses = self.witnesses | other.witnesses | merged
+        return Picked(self.pieces + other.pieces, self.positions + other.positions, witnesses)
+
+    def is_at(self, positions: Sequence[Positions]) -> bool:
+        return all(map(np.array_equal, positions, self.positions, strict=True))
 
     def table(self) -> pd.DataFrame:
         return pd.concat(self.pieces, ignore_index=True)
 
     def standing_for_all(self, rows: Rows, n_rows: int) -> Sample:
         """For checks only: its columns differ in length."""
-        values = {at: np.append(seen, np.setdiff1d(self.witnesses[at], seen)) for at, seen in _numbers(rows).items()}
-        covariates = tuple(
-            Column(values[at]) if at in values else column for at, column in enumerate(rows.covariates, 2)
-        )
-        return Sample(**vars(replace(rows, outcome=values[0], dose=values[1], covariates=covariates, n_rows=n_rows)))
+        schema = rows.schema
+        levels = {schema.outcome: schema.outcome_levels, schema.dose: schema.dose_levels}
+        witnesses = self.witnesses | {name: np.arange(len(its), dtype=float) for name, its in levels.items() if its}
+        values = {name: np.append(seen, np.setdiff1d(witnesses[name], seen)) for name, seen in numbers_in(rows).items()}
+        named = zip(schema.columns, rows.covariates, strict=True)
+        covariates = tuple(Column(values[name]) if column.level is None else column for name, column in named)
+        outcome, dose = values[schema.outcome], values[schema.dose]
+        return Sample(**vars(replace(rows, outcome=outcome, dose=dose, covariates=covariates, n_rows=n_rows)))
 
 
-def picked_from(part: Any, rows: Rows, positions: NDArray[np.int64]) -> Picked:
-    """`positions` count the partition's kept rows."""
-    piece = part.take(positions if rows.kept is None else np.flatnonzero(rows.kept)[positions])
-    witnesses = {at: _witnesses(values) for at, values in _numbers(rows).items() if rows.n_rows}
-    return Picked([piece.reset_index(drop=True)] if len(piece) else [], witnesses)
+def shares_of(positions: Sequence[int], lengths: Sequence[int]) -> list[Positions]:
+    """Rising positions among all rows, as positions in each partition."""
+    every, starts = np.array(positions, np.int64), np.cumsum([0, *lengths[:-1]])
+    return list(map(np.subtract, np.split(every, np.searchsorted(every, starts[1:])), starts, strict=True))
 
 
-def _numbers(rows: Rows) -> dict[int, Floats]:
-    columns = [
-        rows.outcome,
-        rows.dose,
-        *(column.values if column.level is None else None for column in rows.covariates),
-    ]
-    return {at: values for at, values in enumerate(columns) if values is not None}
+def picked_from(part: Any, kept: Mask | None, positions: Positions, numbers: Mapping[str, Floats]) -> Picked:
+    piece = part.take(positions if kept is None else np.flatnonzero(kept)[positions])
+    witnesses = {name: _witnesses(values) for name, values in numbers.items() if len(values)}
+    return Picked([piece.reset_index(drop=True)] if len(piece) else [], [positions], witnesses)
+
+
+def numbers_in(rows: Rows) -> dict[str, Floats]:
+    schema = rows.schema
+    named = zip(schema.columns, rows.covariates, strict=True)
+    covariates = {name: column.values for name, column in named if column.level is None}
+    columns = covariates | {schema.outcome: rows.outcome, schema.dose: rows.dose}
+    return {name: values for name, values in columns.items() if values is not None}
 
 
 def _witnesses(values: Floats) -> Floats:

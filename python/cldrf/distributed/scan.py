@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from cldrf.core import core
 from cldrf.data import Schema, keep
 from cldrf.data.covariates import check_text_category
 from cldrf.data.formula import described
@@ -17,6 +18,8 @@ from cldrf.data.parsed import Parsed, learn_schema
 from cldrf.data.roles import require_rows
 from cldrf.data.text import mostly_numbers
 from cldrf.distributed.ids import partition_layout, require_whole
+from cldrf.distributed.lengths import known_lengths
+from cldrf.distributed.picked import Positions, shares_of
 from cldrf.distributed.reader import Reader
 from cldrf.distributed.tally import MOST_TALLIED, Tally, tally_of
 from cldrf.distributed.tasks import Parts, Runner
@@ -34,12 +37,18 @@ class Scan:
     tally: Tally
 
 
-def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner) -> Scan:
-    """It reads once, or again if numbers turn out to be stored as text or there are singletons."""
+def scan(frame: Any, reader: Reader, trim: keep.Trim, runner: Runner, seed: int | None = None) -> Scan:
+    """It reads once, or again if numbers turn out to be stored as text or there are singletons.
+
+    With a seed, it also picks the rows of that subsample, if the partitions' lengths are known and no row is set aside.
+    """
     shares = None if trim is None else keep.tail_shares(trim)
     check_workers()
-    parts = Parts.of(reader.select(frame))
-    tally = _tallied(parts, reader, runner)
+    parts = Parts.of(columns := reader.select(frame))
+    if seed is not None and len(lengths := known_lengths(columns)) == len(parts.items):
+        tally = _tallied(parts, reader, runner, shares_of(core.subsample_positions(sum(lengths), False, seed), lengths))
+    else:
+        tally = _tallied(parts, reader, runner)
     if numeric := _numbers_as_text(reader, tally):
         reader = replace(reader, as_labels=reader.as_labels | dict.fromkeys(numeric, False))
         tally = _tallied(parts, reader, runner)
@@ -86,8 +95,8 @@ def schema_of(scanned: Scan, formula: str | None) -> Schema:
     return described(schema, [np.resize(column, max(map(len, values))) for column in values])
 
 
-def _tallied(parts: Parts, reader: Reader, runner: Runner) -> Tally:
-    tally: Tally = runner.total(parts.map(partial(tally_of, reader)), add)
+def _tallied(parts: Parts, reader: Reader, runner: Runner, *wanted: list[Positions]) -> Tally:
+    tally: Tally = runner.total(parts.map(partial(tally_of, reader), *wanted), add)
     if any(tally.refused):
         first = tally.refused.index(True)
         alone = replace(parts, items=[parts.items[first]])

@@ -16,10 +16,11 @@ from cldrf.data import Rows, Sample, Schema
 from cldrf.data.determined import refuse_determined_dose
 from cldrf.data.sample import Floats
 from cldrf.distributed.ids import Singletons
-from cldrf.distributed.picked import Picked, picked_from
+from cldrf.distributed.picked import Picked, numbers_in, picked_from, shares_of
 from cldrf.distributed.reader import Reader
 from cldrf.distributed.scan import CHANGED, Scan
 from cldrf.distributed.tasks import Runner
+from cldrf.distributed.turns import side_by_side, sums_of
 from cldrf.errors import InputError
 from cldrf.records import Scaling
 
@@ -58,27 +59,26 @@ class Source:
     def __init__(self, scanned: Scan, coder: Coder, runner: Runner, inspect: Callable[[Sample], object] | None) -> None:
         self._parts, self._coder, self._runner, self._inspect = scanned.parts, coder, runner, inspect
         self._spans = [range(*ends) for ends in pairwise(accumulate(scanned.tally.kept, initial=0))]
+        self._early = scanned.tally.picked
         self._moved: Sequence[Any] = [None] * len(self._spans)
         self.rows = self._spans[-1].stop
         self.no_rows = Arrays.of(coder.reader.no_rows(coder.schema))
         self.moves = coder.moves
         self.subsample: Rows | None = None  # the rows picked first
 
+    side_by_side = staticmethod(side_by_side)
+
     def sum(self, name: str, fields: dict[str, Any], scaling: Scaling) -> list[Floats]:
         step = (name, fields, scaling)
-        if name in ("seed", "reassign"):
-            self.moves = (step,) if name == "seed" else (*(self.moves or ()), step)
-            moved = self._runner.keep(self._parts.map(partial(_move, self._coder, step), self._spans, self._moved))
-            self._moved, sums = moved.items, moved.map(attrgetter("sums"))
-        else:
-            sums = self._parts.map(partial(_sum, self._coder, step), self._spans, self._moved)
-        return list(self._runner.total(sums, core.add_sums))
+        if name not in ("seed", "reassign"):
+            return list(sums_of(step, self._sums))
+        self.moves = (step,) if name == "seed" else (*(self.moves or ()), step)
+        moved = self._runner.keep(self._parts.map(partial(_move, self._coder, step), self._spans, self._moved))
+        self._moved = moved.items
+        return list(self._runner.total(moved.map(attrgetter("sums")), core.add_sums))
 
     def pick(self, positions: Sequence[int], by_unit: bool) -> Arrays:
-        reader, schema, every = self._coder.reader, self._coder.schema, np.array(positions)
-        shares = np.split(every, np.searchsorted(every, [span.stop for span in self._spans[:-1]]))
-        picks = self._parts.map(partial(_pick, reader, schema, by_unit), self._spans, shares)
-        picked: Picked = self._runner.total(picks, add)
+        reader, schema, picked = self._coder.reader, self._coder.schema, self._picked(positions, by_unit)
         # A row that is alone among those picked is no singleton.
         rows = replace(reader, singletons=Singletons()).rows(picked.table(), schema)
         self.subsample = self.subsample or rows
@@ -86,6 +86,18 @@ class Source:
             self._inspect(picked.standing_for_all(rows, self.rows))
             refuse_determined_dose(rows)
         return self._coder.arrays(rows)
+
+    def _sums(self, steps: list[Pass]) -> list[list[Floats]]:
+        sums = self._parts.map(partial(_sum, self._coder, steps), self._spans, self._moved)
+        return list(self._runner.total(sums, _add_each))
+
+    def _picked(self, positions: Sequence[int], by_unit: bool) -> Picked:
+        shares = shares_of(positions, [len(span) for span in self._spans])
+        if (early := self._early) and not by_unit and early.is_at(shares):
+            return early
+        picks = self._parts.map(partial(_pick, self._coder.reader, self._coder.schema, by_unit), self._spans, shares)
+        picked: Picked = self._runner.total(picks, add)
+        return picked
 
 
 def _read(reader: Reader, schema: Schema, part: Any, span: range) -> Rows:
@@ -98,10 +110,10 @@ def _read(reader: Reader, schema: Schema, part: Any, span: range) -> Rows:
 def _pick(
     reader: Reader, schema: Schema, by_unit: bool, part: Any, span: range, positions: NDArray[np.int64]
 ) -> Picked:
-    rows, positions = _read(reader, schema, part, span), positions - span.start
+    rows = _read(reader, schema, part, span)
     if by_unit and len(order := core.order_by_unit(Arrays.of(rows))):
         positions = order[positions]
-    return picked_from(part, rows, positions)
+    return picked_from(part, rows.kept, positions, numbers_in(rows))
 
 
 def _placed(coder: Coder, part: Any, span: range, moved: Moved | None) -> Arrays:
@@ -111,8 +123,13 @@ def _placed(coder: Coder, part: Any, span: range, moved: Moved | None) -> Arrays
     return replace(arrays, state=moved.state.copy()) if moved else arrays
 
 
-def _sum(coder: Coder, step: Pass, part: Any, span: range, moved: Moved | None) -> list[Floats]:
-    return _run(step, _placed(coder, part, span, moved))
+def _sum(coder: Coder, steps: list[Pass], part: Any, span: range, moved: Moved | None) -> list[list[Floats]]:
+    arrays = _placed(coder, part, span, moved)
+    return [_run(step, arrays) for step in steps]
+
+
+def _add_each(totals: list[list[Floats]], parts: list[list[Floats]]) -> list[list[Floats]]:
+    return list(map(core.add_sums, totals, parts, strict=True))
 
 
 def _move(coder: Coder, step: Pass, part: Any, span: range, moved: Moved | None) -> Moved:

@@ -17,6 +17,7 @@ from cldrf.data.parsed import extremes_of
 from cldrf.data.sample import Mask
 from cldrf.data.schema import Level
 from cldrf.distributed.id_tally import IdTally
+from cldrf.distributed.picked import Picked, Positions, picked_from
 from cldrf.distributed.reader import Reader
 from cldrf.errors import InputError
 
@@ -38,6 +39,7 @@ class Tally:
     singletons: int = 0
     extremes: dict[str, Extremes] = field(default_factory=dict)
     fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    picked: Picked | None = None  # if every partition was asked for rows, and kept all of its own
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
@@ -60,10 +62,11 @@ class Tally:
                 for name in self.extremes | other.extremes
             },
             self.fingerprint + other.fingerprint,
+            self.picked and other.picked and self.picked + other.picked,
         )
 
 
-def tally_of(reader: Reader, part: Any) -> Tally:
+def tally_of(reader: Reader, part: Any, wanted: Positions | None = None) -> Tally:
     try:
         parsed, screening = reader.parse(part)
     except InputError:  # Its message needs the row's position, which is not known yet.
@@ -83,6 +86,9 @@ def tally_of(reader: Reader, part: Any) -> Tally:
             tally.orders.add((column.name, tuple(column.levels[:MOST_TALLIED])))
         if isinstance(column, Labels):
             tally.is_text[column.name] = is_text(reader.field(part, column.name).cells)
+    if wanted is not None and parsed.n_rows == len(part) > wanted.max(initial=-1):
+        numbers = {column.name: column.take(parsed.kept) for column in parsed.numbers}
+        tally.picked = picked_from(part, parsed.kept, wanted, numbers)
     return tally
 
 

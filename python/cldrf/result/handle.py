@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -39,6 +39,9 @@ class AnyHandle(Protocol):
     def to_sample(self, model: Model, show: Show) -> Arrays | Source:
         """Rows from which the core draws the fit's own subsample, as cheaply as can be."""
 
+    def side_by_side[T](self, jobs: Sequence[Callable[[], T]]) -> list[T]:
+        """Runs jobs on these rows that do not depend on each other, so that their passes can share a read."""
+
 
 @dataclass(frozen=True)
 class Handle:
@@ -61,6 +64,9 @@ class Handle:
 
     def to_sample(self, model: Model, show: Show) -> Arrays:
         return self.to_refit(model)
+
+    def side_by_side[T](self, jobs: Sequence[Callable[[], T]]) -> list[T]:
+        return [job() for job in jobs]
 
     def to_refit(self, model: Model) -> Arrays:
         """Rows that were read again lack a start and the paper's partition. The fit's own clusters stand in."""

@@ -19,18 +19,20 @@ class CurveDesign:
     dose: Callable[[Generator, Array], Array]
     mean: Callable[[Array, Array], Array]  # of the outcome, at these doses and covariates
     noise: Callable[[Generator, Array], Array] = lambda rng, mean: rng.normal(mean)
+    seen: Callable[[Array], Array] = lambda x: x  # the covariates as the analyst has them
 
     def draw(self, rng: Generator, n: int) -> tuple[Array, Array, Array]:
         """The outcome, the dose, and rows × covariates."""
         x = self.covariates(rng, n)
         t = self.dose(rng, x)
-        return self.noise(rng, self.mean(t, x)).astype(float), t, x.T
+        return self.noise(rng, self.mean(t, x)).astype(float), t, self.seen(x).T
 
     def truth(self) -> tuple[Array, Array]:
         """The population's distinct 5%, 10%, ..., 95% doses, and its curve there."""
-        _, t, x = self.draw(np.random.default_rng(0), 400_000)
+        x = self.covariates(rng := np.random.default_rng(0), 400_000)
+        t = self.dose(rng, x)
         doses = np.unique(np.quantile(t, np.linspace(0.05, 0.95, 19), method="nearest"))
-        return doses, np.array([self.mean(np.full(len(t), dose), x.T).mean() for dose in doses])
+        return doses, np.array([self.mean(np.full(len(t), dose), x).mean() for dose in doses])
 
 
 def correlated(count: int, correlation: float) -> Callable[[Generator, int], Array]:

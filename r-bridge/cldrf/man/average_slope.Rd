@@ -23,7 +23,7 @@ sensitivity(x, times = 1, doses = NULL, level = 0.95, data = NULL, \dots)
 \value{
 A data frame, by cluster. \code{average_slope} has \code{estimate}, \code{se}, \code{lower}, \code{upper} and
 \code{p_value}, and with \code{by} a line for each \code{value}. \code{sensitivity} has a line for each covariate:
-  \item{robustness, robustness_interval}{The share of what is left of both the dose and the outcome that a confounder
+  \item{robustness, robustness_interval}{The share of the residual variance of both the dose and the outcome that a confounder
     must explain, for the slope or its interval to reach zero.}
   \item{dose_share, outcome_share}{Those shares for a confounder \code{times} as strong as the \code{covariate}.}
   \item{adjusted, lower, upper}{The slope, adjusted for that confounder.}

@@ -18,7 +18,7 @@ profiles(x, data = NULL, \dots)
 A data frame, by cluster.
   \item{balance}{Each covariate's correlation with the dose, \code{before} and \code{after} weighting. \code{placebo} is
     the slope that the curve would have, were the covariate the outcome.}
-  \item{overlap}{The effective rows, the range of doses, the common support and the sureness of assignment.}
+  \item{overlap}{The effective sample size, the range of doses, the common support and the certainty of membership.}
   \item{profiles}{Each variable's \code{mean}, and its \code{difference} from the overall one in standard deviations.}
 }
 \examples{

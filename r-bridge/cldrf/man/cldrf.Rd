@@ -6,7 +6,7 @@
 \title{Estimate Dose-Response Curves}
 \description{
 \code{cldrf} finds the clusters that respond differently to a dose, and gives each one's causal curve.
-\code{hirano_imbens} and \code{independence_weights} are the established estimators of a single curve.
+\code{hirano_imbens} and \code{independence_weights} are two established estimators of a single curve.
 }
 \usage{
 cldrf(formula, data = NULL, clusters = "auto", groups = NULL,
@@ -39,14 +39,15 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
   \item{terms}{Fixes the outcome model's terms, from \code{"t"}, \code{"t^2"}, \code{"t^3"}, \code{"gps"},
     \code{"gps^2"}, \code{"gps^3"} and \code{"t*gps"}. \code{hirano_imbens} uses all but the cubes by default.}
   \item{link}{\code{"identity"}, \code{"log"} or \code{"logit"}. With \code{"auto"}, the log with
-    \code{person_time}, the logit for a yes/no outcome unless \code{terms} are fixed, and else the identity. Curves are
+    \code{person_time}, the logit for a yes/no outcome unless \code{terms} or \code{fixed_effects} are
+    given, and else the identity. Curves are
     always on the outcome's own scale.}
   \item{person_time}{A column of the time in which the outcome's events were counted. Curves, predictions and residuals
     are then rates. \code{offset(log(years))} in the formula means the same as \code{person_time = years}.}
   \item{missing}{Codes that mean missing in \code{data}: \code{c(-99, 9999)} for every column, or by column, as in
-    \code{list(income = 99, age = NULL)}. A conventional code that is piled far outside the rest of a column is refused,
+    \code{list(income = 99, age = NULL)}. A conventional code that is repeated far outside the rest of a column is refused,
     unless this covers the column.}
-  \item{adjust}{\code{"flexible"} lets the covariates bend and interact, and \code{"linear"} takes them exactly as
+  \item{adjust}{\code{"flexible"} lets the covariates be nonlinear and interact, and \code{"linear"} takes them exactly as
     written. With \code{terms = "t"} and \code{clusters = 1}, the latter is \code{\link{lm}} or \code{\link{glm}}.
     \code{"boosting"} and \code{"forest"} also learn the covariates, with cross-fitting, and so does any scikit-learn
     regressor made through reticulate.}
@@ -61,7 +62,7 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
   \item{fixed_effects}{Columns whose levels are absorbed, however many. Clusters are then sought only with \code{unit}.
     Rows that are alone in a level are set aside, with a warning.}
   \item{x}{A fit with \code{unit}.}
-  \item{start}{A column of labels. There is then no search, only one run of the loop from these.}
+  \item{start}{A column of labels. There is then no search, only one fit that starts from these.}
   \item{subset}{The rows to use, as in \code{\link{lm}}.}
   \item{max_iter, tol}{The most iterations of the final run, and the change per row at which it stops.}
   \item{seed}{Fixes the random choices. \code{\link{set.seed}} has no effect on them.}
@@ -70,34 +71,33 @@ independence_weights(formula, data = NULL, penalty = 0, groups = NULL,
   \item{span}{The share of the rows in the local curve's window. By default the data choose it.}
 }
 \details{
-A cluster is a set of rows with its own response to the dose. Rows that differ only in the outcome's level are one cluster,
-unless \code{clusters} asks for more. A cluster's curve takes the dose not to change a row's cluster. If it can, the effect
-is that of all rows together, \code{fit$pooled}. Where these two readings differ, \code{print} opens with both.
+A cluster is a set of rows with its own response to the dose. Groups that differ only in the outcome's mean are one cluster,
+unless \code{clusters} asks for more. A cluster's curve assumes that the dose cannot change a row's cluster.
+If it can, the effect is that of all rows together, \code{fit$pooled}. Where these two readings differ, \code{print}
+opens with both.
 
 The outcome and the dose are one term each, such as \code{log(funds)}; doses are then given and reported on that scale.
-The covariates are any right side that \code{\link{lm}} takes, and a dot stands for the columns that
-have no other role. There is always an intercept.
+The covariates are any right side that \code{\link{lm}} takes, and a dot stands for the columns that have no other role.
+There is always an intercept.
 
 An outcome with two values, also logical or a factor's, is fitted as one cluster. Of two labels the event is the second
 level, as in \code{\link{glm}}, unless their meaning says otherwise, as "yes" and "no" do. The summary names it.
 
-Among the covariates, factors and character columns become indicators. The reference is the first level in use, for an ordered factor too. An
-empty string counts as missing. Text that is nearly all distinct, or holds dates, is refused unless it is a factor. Logical
-covariates and dates are numbers. A labelled column from haven is a category only if all its values have labels, and
-SPSS's own missing values are missing. Rows with a missing value are set aside, with a warning.
+Among the covariates, factors and character columns become indicators. The reference is the first level in use, for an
+ordered factor too. An empty string counts as missing. Text that is nearly all distinct, or holds dates, is refused unless
+it is a factor. Logical covariates and dates are numbers. A labelled column from haven is a category only if all its
+values have labels, and SPSS's own missing values are missing. Rows with a missing value are set aside, with a warning.
 
 \code{groups}, \code{weights}, \code{person_time}, \code{correlated_within}, \code{strata}, \code{unit},
-\code{fixed_effects} and
-\code{start} are each an expression evaluated in \code{data}, a formula such as \code{~ w}, or a column's name in quotes.
-Give several columns as
-\code{c(state, year)}, \code{c("state", "year")} or \code{~ state + year}. In the last, \code{region:year} has a level
+\code{fixed_effects} and \code{start} are each an expression evaluated in \code{data}, a formula such as \code{~ w}, or a
+column's name in quotes. Give several columns as \code{c(state, year)}, \code{c("state", "year")} or \code{~ state + year}. In the last, \code{region:year} has a level
 for each pair.
 }
 \section{Imputed tables}{
-\code{cldrf} and \code{hirano_imbens} fit each table, with one count of clusters, match those, and pool the estimates by
+\code{cldrf} and \code{hirano_imbens} fit each table, with one number of clusters, match the clusters, and pool the estimates by
 Rubin's rules. Memberships and checks are averaged. \code{fit$imputations} lists each table's own fit, for what cannot be
-pooled: \code{bootstrap}, \code{test_clusters}, \code{fitted} and \code{residuals}. A term such as \code{scale(x)} learns
-from the first table.
+pooled: \code{bootstrap}, \code{test_clusters}, \code{fitted} and \code{residuals}. A term such as \code{scale(x)} is
+computed as in the first table.
 }
 \section{Surveys}{
 A survey design gives the data, the weights, and the strata and units of its first stage. Those are taken as drawn with
@@ -120,7 +120,8 @@ by rising mean outcome. What has a value for each row is in the order of \code{d
 Independence weights have the last three, \code{n_clusters}, \code{cautions}, and:
   \item{weights}{With mean 1 in each group. If \code{groups} is a fit, a column for each of its clusters.}
   \item{criterion, ess}{The dependence that is left, and the effective sample size.}
-  \item{exact}{\code{FALSE} beyond 10,000 distinct rows in a group, where the weights are approximate.}
+  \item{exact}{\code{FALSE} where the weights are approximate: beyond 3,000 distinct rows in a group, or 10,000 with over
+    six covariate columns.}
 }
 \references{
 Cerqua, Di Stefano and Mattera (2024), arXiv:2409.08773.

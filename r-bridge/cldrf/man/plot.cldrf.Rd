@@ -4,7 +4,7 @@
 \title{Plot Curves and Checks}
 \description{
 Curves, slopes and contrasts are base graphics, which can be restyled and added to. A band covers its whole curve, and in
-a dotted stretch few rows like these were seen. A dose with a level of its own is a point. The rug has a tick at each
+a dotted stretch few rows like these were seen. A discrete dose or a point mass is drawn as a point. The rug has a tick at each
 percentile of each cluster's doses. The other kinds are the report's figures, drawn as an image on the current device.
 }
 \usage{

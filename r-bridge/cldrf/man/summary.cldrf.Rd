@@ -32,7 +32,7 @@ number, the coefficients and the checks. \code{labels}, \code{nobs}, \code{formu
 its own terms: \code{cluster}, \code{model} (outcome or dose), \code{term}, \code{estimate}, \code{se}, \code{lower} and
 \code{upper}. \code{confint} gives the last two as a matrix.
 
-The dose also acts through the propensity score, so read its effect from \code{\link{contrast}} or \code{\link{slopes}},
+The dose also acts through smooths and interactions, so read its effect from \code{\link{contrast}} or \code{\link{slopes}},
 not from a coefficient.
 }
 \examples{

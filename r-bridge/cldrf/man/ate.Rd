@@ -30,8 +30,8 @@ three_stage(formula, data = NULL, clusters = 2, treated = NULL,
   \item{propensity_covariates}{A formula with one side, if the propensity model has covariates of its own.}
   \item{trim}{Keeps the rows whose propensity lies between two values. \code{0.1} stands for \code{c(0.1, 0.9)}.}
   \item{estimand}{\code{"ate"} for the average effect, or \code{"att"} for that on the treated.}
-  \item{treated}{The value that means treated. It is needed unless the two are 0/1, logical, or a recognised pair such as yes
-    and no. A factor's order does not decide it.}
+  \item{treated}{The value that means treated. It is not needed for 0/1, logicals, or a recognised pair such as yes and
+    no. For any other factor it defaults to the second level, with a warning.}
   \item{level}{The interval's coverage.}
   \item{draws}{The posterior draws, shared among four chains.}
   \item{clusters}{A number, or \code{"auto"} or several numbers for BIC to choose from.}

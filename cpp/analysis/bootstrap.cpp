@@ -67,17 +67,19 @@ Strata strata_of(const Table& table) {
 // Rao and Wu's (1988): one unit fewer than a stratum has, with weights to make up for it. A stratum's only unit counts
 // twice or not at all, which gives the variance that the sandwich gives it.
 Table resample_strata(const Table& table, const Strata& strata, Random random) {
-  Indices rows;
+  Indices rows, copy_of;
   std::vector<double> factors;
   for (const std::vector<Indices>& units : strata) {
     const Index count = count_of(units), draws = count == 1 ? random.below(2) : count - 1;
     for (Index draw = 0; draw < draws; ++draw) {
       const Indices& drawn = units[random.below(count)];
       rows.insert(rows.end(), drawn.begin(), drawn.end());
+      copy_of.resize(rows.size(), draw);
     }
     factors.resize(rows.size(), count == 1 ? 2 : few_units_factor(static_cast<double>(count)));
   }
   Table drawn = gather(table, rows);
+  if (table.id(kPanelUnit)) renumber(drawn, copy_of);
   double* const weights = drawn.allocate<double>();
   for (Index row = 0; row < drawn.rows; ++row) weights[row] = factors[row] * (drawn.weights ? drawn.weights[row] : 1);
   drawn.weights = weights;

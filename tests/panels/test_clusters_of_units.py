@@ -273,6 +273,13 @@ def test_the_bootstrap_and_the_test_find_the_clusters_again(found):
     assert fit(LOOK_ALIKES["normal slopes"](np.random.default_rng(0))).test_clusters(19).p_value > 0.1
 
 
+@pytest.mark.parametrize("options", [{}, {"strata": "stratum"}], ids=str)
+def test_each_copy_of_a_unit_in_a_resample_is_a_unit(options):
+    """Two clusters need six units, and few resamples of seven have so many distinct ones."""
+    data = panel(np.random.default_rng(0), [0, 0, 0, 0, 3, 3, 3], waves=30).assign(stratum=1)
+    assert fit(data, clusters=2, **options).bootstrap(20).n_degenerate == 0
+
+
 def test_the_map_and_the_report_go_by_unit(found, tmp_path):
     units = found.units()[::-1]
     shapes = geopandas.GeoDataFrame({"name": units.unit}, geometry=[box(i, 0, i + 1, 1) for i in range(120)])

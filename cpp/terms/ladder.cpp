@@ -2,10 +2,14 @@
 
 #include <numbers>
 
+#include "terms/distribution.hpp"
+
 namespace cldrf {
 namespace {
 
 constexpr double kFlatShare = 0.05;
+constexpr double kTailRows = 4, kLeastTail = 0.002, kMostTail = 0.1;  // beyond each outer knot; the last two are shares
+constexpr double kChebyshevShare = 0.4;  // of the knots' spacing, as a spline's bias gathers at its ends
 
 }  // namespace
 
@@ -17,18 +21,12 @@ Terms terms_of(const std::vector<Ladder>& ladders) {
   return terms;
 }
 
-Ladder times(Ladder ladder, const Factor& factor) {
-  for (Terms& rung : ladder) {
-    for (Term& term : rung) term = factor.slot == kDose ? Term{factor, term.first} : Term{term.first, factor};
-  }
-  return ladder;
-}
-
-Ladder spline_ladder(Index slot, const std::function<double(double)>& quantile, double rows, Index rungs) {
-  const double tail = std::clamp(4 / rows, 0.002, 0.1);
-  // Between even and Chebyshev spacing: a spline's bias gathers at its ends.
+Ladder spline_ladder(Index slot, const Array& values, double side, Index rungs) {
+  const Distribution flat = Distribution(Array(side * values)).flattened(kFlatShare);
+  const double tail = std::clamp(kTailRows / values.size(), kLeastTail, kMostTail);
   const auto knot = [&](double at) {
-    return quantile(tail + (1 - 2 * tail) * (0.6 * at + 0.2 * (1 - std::cos(std::numbers::pi * at))));
+    const double chebyshev = (1 - std::cos(std::numbers::pi * at)) / 2;
+    return flat.quantile(tail + (1 - 2 * tail) * std::lerp(at, chebyshev, kChebyshevShare));
   };
   std::vector<double> knots{knot(0), knot(1)};
   Ladder ladder;
@@ -43,23 +41,19 @@ Ladder spline_ladder(Index slot, const std::function<double(double)>& quantile, 
     Terms terms;
     for (const double value : fresh) {
       const Index at = place_of(value, knots);
-      terms.push_back({{.slot = slot, .power = 0, .knots = {knots[at - 1], value, knots[at + 1]}}});
+      terms.push_back(
+          {{.slot = slot, .power = 0, .knots = {side * knots[at - 1], side * value, side * knots[at + 1]}}});
     }
     if (!terms.empty()) ladder.push_back(terms);
   }
   return ladder;
 }
 
-Ladder spline_ladder(Index slot, const Distribution& values, double rows, Index rungs) {
-  const Distribution flat = values.flattened(kFlatShare);
-  return spline_ladder(slot, [&](double share) { return flat.quantile(share); }, rows, rungs);
-}
-
-std::vector<Ladder> within_reach(std::vector<Ladder> ladders, const Terms& used, Index ahead) {
+std::vector<Ladder> within_reach(std::vector<Ladder> ladders, const Terms& used) {
   for (Ladder& ladder : ladders) {
-    Index reach = !ladder.empty() && ladder[0][0].of_dose_alone() ? ahead + 1 : ahead;
+    Index reach = !ladder.empty() && ladder[0][0].of_dose_alone() ? 2 : 1;
     for (Index rung = 0; rung < count_of(ladder); ++rung) {
-      if (place_of(ladder[rung][0], used) >= 0) reach = std::max(reach, rung + 1 + ahead);
+      if (place_of(ladder[rung][0], used) >= 0) reach = std::max(reach, rung + 2);
     }
     ladder.resize(std::min(reach, count_of(ladder)));
   }

@@ -3,12 +3,14 @@
 #include <map>
 
 #include "algebra/least_squares.hpp"
+#include "base/sort.hpp"
 
 namespace cldrf {
 namespace {
 
 constexpr Index kMostCurved = 6, kMostModifiers = 10, kMostProducts = 10;
 constexpr Index kWidestRung = 12;
+constexpr Index kRowsForFinerSplines = 400;
 constexpr Index kAlwaysSearched = 40;  // covariates; any more must earn their place
 
 template <class Item>
@@ -17,7 +19,7 @@ using Ranking = std::vector<std::pair<double, Item>>;
 template <class Item>
 std::vector<Item> top(Ranking<Item> ranking, Index most) {
   if (count_of(ranking) > most) {
-    std::stable_sort(ranking.begin(), ranking.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+    sort_by(ranking, [](const auto& entry) { return -entry.first; });
     ranking.resize(most);
   }
   std::vector<Item> items;
@@ -25,62 +27,91 @@ std::vector<Item> top(Ranking<Item> ranking, Index most) {
   return items;
 }
 
-// Squared score statistics for adding a product of two variables, or a cube, to the pooled linear regression.
-// Variable 0 is the dose.
+// Squared robust scores for adding terms in each covariate to the pooled linear regression.
 struct Promise {
-  Matrix products;
-  Vector cubes;
-  Vector lines;  // each covariate's squared t statistic in that regression
+  Array lines;  // the squared t statistic that it has there
+  Array modifiers, squares, cubes;
+  Strips residuals;  // of each block, times the weights
 };
 
 Promise promise_of(const Subsample& sample) {
-  const Index size = count_of(sample.scaling.covariates) + 1;
-  const Terms terms = joined(intercept_and_covariates(size - 1), {linear(kDose), linear(kOutcome)});
-  Matrix gram = Matrix::Zero(size + 2, size + 2);
-  Blocks first = sample.blocks(), second = sample.blocks();
-  for (Design design(terms, first.block()); first.next();) {
-    first.block()[kOutcome] = first.block()[kOutcome].max(-5.0).min(5.0);
-    add_gram(design.build(), first.block()[kWeight], first.block().rows, gram);
-  }
-  Vector to_residual = Vector::Ones(size + 2);
+  const Index count = count_of(sample.scaling.covariates), size = count + 2;
+  Blocks blocks = sample.blocks();
+  Block& block = blocks.block();
+  Design design(joined(intercept_and_covariates(count), {linear(kDose), linear(kOutcome)}), block);
+  const auto columns = [&]() -> const Columns& {
+    block[kOutcome] = winsorised(block[kOutcome], kFarOutcome);
+    return design.build();
+  };
+  Matrix gram = Matrix::Zero(size + 1, size + 1);
+  while (blocks.next()) add_gram(columns(), block[kWeight], block.rows, gram);
   const Regression pooled = regress(gram);
-  to_residual.head(size + 1) = -pooled.coefficients;
-  const Array errors =
-      Cholesky(gram.topLeftCorner(size + 1, size + 1)).inverse_diagonal() * pooled.squares / gram(0, 0);
-  const Vector lines = (pooled.coefficients.array().square() / (errors + 1e-300)).segment(1, size - 1);
-  Matrix scores = Matrix::Zero(size, size), variances = scores;
-  Array cubes = Array::Zero(size), cube_variances = cubes;
-  Strips values(size), squares(size);
-  Strip residual;
-  for (Design design(terms, second.block()); second.next();) {
-    Block& block = second.block();
-    block[kOutcome] = block[kOutcome].max(-5.0).min(5.0);
-    combine(design.build(), to_residual.data(), residual);
+  const Array errors = Cholesky(gram.topLeftCorner(size, size)).inverse_diagonal() * pooled.squares / gram(0, 0);
+  Vector to_residual = Vector::Ones(size + 1);
+  to_residual.head(size) = -pooled.coefficients;
+
+  Strips residuals;
+  Eigen::ArrayX3d sums = Eigen::ArrayX3d::Zero(count, 3), variances = sums;
+  for (blocks.rewind(); blocks.next();) {
+    Strip& residual = residuals.emplace_back();
+    combine(columns(), to_residual.data(), residual);
     residual *= block[kWeight];
-    for (Index j = 0; j < size; ++j) {
-      values[j] = block[j == 0 ? kDose : kCovariates + j - 1].max(-4.0).min(4.0);
-      squares[j] = values[j].square();
-      const Strip score = residual * values[j] * (squares[j] - 3);
-      cubes[j] += score.sum();
-      cube_variances[j] += score.square().sum();
+    const Strip dose = winsorised(block[kDose], kFarValue);
+    for (Index j = 0; j < count; ++j) {
+      const Strip value = winsorised(block[kCovariates + j], kFarValue), hermite = value.square() - 3;
+      for (Index kind = 0; const Strip* factor : {&dose, &value, &hermite}) {
+        const Strip score = residual * value * *factor;
+        sums(j, kind) += score.sum();
+        variances(j, kind++) += score.square().sum();
+      }
     }
-    add_gram(columns_of(values), residual, block.rows, scores);
-    add_gram(columns_of(squares), residual.square(), block.rows, variances);
   }
-  return {scores.array().square() / (variances.array() + 1e-300), cubes.square() / (cube_variances + 1e-300), lines};
+  sums = sums.square() / (variances + 1e-300);
+  return {(pooled.coefficients.array().square() / (errors + 1e-300)).segment(1, count), sums.col(0), sums.col(1),
+          sums.col(2), std::move(residuals)};
 }
 
-// Every product of a term from each, and their average promise.
-std::pair<double, Terms> crossed(const Terms& earlier, const Terms& later, const Promise& promise) {
-  const auto index = [](const Term& term) { return term.first.slot == kDose ? 0 : term.first.slot - kCovariates + 1; };
-  std::pair<double, Terms> products;
-  for (const Term& a : earlier) {
-    for (const Term& b : later) {
-      products.first += promise.products(index(b), index(a)) / (earlier.size() * later.size());
-      products.second.push_back({a.first, b.first});
+// The same for the product of each two of these linear terms, in a lower triangle.
+Matrix promise_of_pairs(const Subsample& sample, const Terms& terms, const Strips& residuals) {
+  Matrix sums = Matrix::Zero(count_of(terms), count_of(terms)), variances = sums;
+  Strips values(terms.size()), squares(terms.size());
+  Blocks blocks = sample.blocks();
+  for (auto residual = residuals.begin(); blocks.next(); ++residual) {
+    for (Index j = 0; j < count_of(terms); ++j) {
+      values[j] = winsorised(blocks.block()[terms[j].first.slot], kFarValue);
+      squares[j] = values[j].square();
+    }
+    add_gram(columns_of(values), *residual, blocks.block().rows, sums);
+    add_gram(columns_of(squares), residual->square(), blocks.block().rows, variances);
+  }
+  return sums.array().square() / (variances.array() + 1e-300);
+}
+
+// The products of each two narrow variables, with their terms' average promise.
+Ranking<Terms> products_of(const Subsample& sample, const std::vector<Terms>& variables, const Promise& promise) {
+  const Terms terms = terms_of({variables});
+  const Matrix pairs = promise_of_pairs(sample, terms, promise.residuals);
+  Ranking<Terms> products;
+  for (Index j = 0, row = 0; j < count_of(variables); row += count_of(variables[j++])) {
+    for (Index i = 0, column = 0; i < j; column += count_of(variables[i++])) {
+      const Index height = count_of(variables[j]), width = count_of(variables[i]);
+      if (height * width > kWidestRung / 2) continue;
+      Terms& rung = products.emplace_back(pairs.block(row, column, height, width).mean(), Terms()).second;
+      for (const Term& a : variables[i]) {
+        for (const Term& b : variables[j]) rung.push_back({a.first, b.first});
+      }
     }
   }
   return products;
+}
+
+Index covariate_of(const Terms& variable) { return variable[0].first.slot - kCovariates; }
+
+Ladder times_dose(Ladder ladder) {
+  for (Terms& rung : ladder) {
+    for (Term& term : rung) term = {{kDose}, term.first};
+  }
+  return ladder;
 }
 
 // A category's indicators go together, or the answer would depend on which level is the reference. They are known,
@@ -109,10 +140,8 @@ std::vector<Terms> narrow(std::vector<Terms> variables) {
 // A search costs by the square of its columns, so it does without those that explain nothing. Categories all stay.
 std::vector<Terms> worth_searching(std::vector<Terms> variables, const Promise& promise, double rows) {
   const auto merit = [&](const Terms& variable) {
-    const Index j = variable[0].first.slot - kCovariates;
-    return variable.size() > 1
-               ? INFINITY
-               : std::max({promise.lines[j], promise.products(j + 1, 0), promise.products(j + 1, j + 1)});
+    const Index j = covariate_of(variable);
+    return variable.size() > 1 ? INFINITY : std::max({promise.lines[j], promise.modifiers[j], promise.squares[j]});
   };
   if (count_of(variables) <= kAlwaysSearched) return variables;
   std::vector<double> merits;
@@ -133,14 +162,7 @@ double orientation(const Subsample& sample, Index slot) {
 }
 
 Ladder oriented_splines(const Subsample& sample, Index slot, Index rungs) {
-  const double side = orientation(sample, slot);
-  Ladder ladder = spline_ladder(slot, Distribution(Array(side * sample.column(slot))), sample.count(), rungs);
-  for (Terms& rung : ladder) {
-    for (Term& term : rung) {
-      for (double& knot : term.first.knots) knot *= side;
-    }
-  }
-  return ladder;
+  return spline_ladder(slot, sample.column(slot), orientation(sample, slot), rungs);
 }
 
 Vocabulary vocabulary_of(const Subsample& sample) {
@@ -150,24 +172,17 @@ Vocabulary vocabulary_of(const Subsample& sample) {
                            variables = narrow(searched);
   Ranking<Index> curved;
   for (Index j = 0; j < count_of(covariates); ++j) {
-    if (!covariates[j].binary)
-      curved.emplace_back(promise.products(j + 1, j + 1) + promise.cubes[j + 1], kCovariates + j);
+    if (!covariates[j].binary) curved.emplace_back(promise.squares[j] + promise.cubes[j], kCovariates + j);
   }
-  Ranking<Terms> modifiers, products;
-  for (Index j = 0; j < count_of(variables); ++j) {
-    modifiers.push_back(crossed({linear(kDose)}, variables[j], promise));
-    for (Index i = 0; i < j; ++i) {
-      if (count_of(variables[i]) * count_of(variables[j]) <= kWidestRung / 2)
-        products.push_back(crossed(variables[i], variables[j], promise));
-    }
-  }
-  Vocabulary vocabulary{.variables = variables, .curved = top(curved, kMostCurved)};
-  for (const Terms& variable : searched)
-    vocabulary.linear.insert(vocabulary.linear.end(), variable.begin(), variable.end());
+  Ranking<Terms> modifiers;
+  for (const Terms& variable : variables)
+    modifiers.emplace_back(promise.modifiers.segment(covariate_of(variable), count_of(variable)).mean(), variable);
+
+  Vocabulary vocabulary{.variables = variables, .curved = top(curved, kMostCurved), .linear = terms_of({searched})};
   std::map<Index, Ladder> splines;
   const auto spline = [&](Index slot) {
     if (!splines.contains(slot) && !covariates[slot - kCovariates].binary) {
-      splines[slot] = oriented_splines(sample, slot, sample.count() < 400 ? 1 : 2);
+      splines[slot] = oriented_splines(sample, slot, sample.count() < kRowsForFinerSplines ? 1 : 2);
     }
     return splines[slot];
   };
@@ -175,11 +190,13 @@ Vocabulary vocabulary_of(const Subsample& sample) {
     vocabulary.covariates.push_back({{squared(slot)}});
     vocabulary.covariates.push_back(spline(slot));
   }
-  for (const Terms& rung : top(modifiers, kMostModifiers)) {
-    Ladder& ladder = vocabulary.modifiers.emplace_back(times(spline(rung[0].second.slot), {kDose}));
-    ladder.insert(ladder.begin(), rung);
+  for (const Terms& variable : top(modifiers, kMostModifiers)) {
+    Ladder ladder = spline(variable[0].first.slot);
+    ladder.insert(ladder.begin(), variable);
+    vocabulary.modifiers.push_back(times_dose(std::move(ladder)));
   }
-  for (const Terms& rung : top(products, kMostProducts)) vocabulary.covariates.push_back({rung});
+  for (const Terms& rung : top(products_of(sample, variables, promise), kMostProducts))
+    vocabulary.covariates.push_back({rung});
   return vocabulary;
 }
 

@@ -5,6 +5,11 @@
 
 namespace cldrf {
 
+// In deviations. A score that only ranks candidates counts a wilder value as lying here.
+inline constexpr double kFarOutcome = 5, kFarValue = 4;
+
+auto winsorised(const auto& values, double most) { return values.max(-most).min(most); }
+
 // The covariates' terms that a mixture may have. Among many covariates, only the most promising.
 struct Vocabulary {
   std::vector<Ladder> covariates;  // squares, splines and products

@@ -15,7 +15,8 @@ inline constexpr double kJoined = 0.5;        // the gap where the gates meet, o
 inline constexpr double kLeastHidden = 0.8;   // the gates' overlap times the squared gap where they meet
 inline constexpr double kCliff = 5;           // a gap there that no smooth surface bridges, however little they overlap
 inline constexpr double kPlainGap = 4;        // beyond which every row helps to show a valley
-inline constexpr Index kValleyRows = 120;     // the furthest apart, or a third of the rows if that is fewer
+inline constexpr Index kValleyRows = 120;     // the furthest apart
+inline constexpr Index kValleyParts = 3;      // or one in this many, if that is fewer
 inline constexpr double kNearlyAsFar = 0.85;  // and those whose gap is this share of theirs
 inline constexpr double kSureValley = 2.5;    // in standard errors below both peaks
 inline constexpr double kSlightValley = 0.5;  // the same, between curves that are diverging
@@ -30,7 +31,8 @@ inline constexpr double kClose = 10;        // in BIC: a larger count must win b
 
 // The search.
 inline constexpr Index kMostComponents = 12;
-inline constexpr Index kPatience = 2;  // components added without gain before it ends
+inline constexpr Index kPatience = 2;            // components added without gain before it ends
+inline constexpr double kRowsPerParameter = 12;  // in each component, for a form that BIC has not chosen
 inline constexpr Limits kSearchLimits{40, 6e-5};
 
 }  // namespace cldrf

@@ -7,9 +7,13 @@
 namespace cldrf {
 namespace {
 
-constexpr Index kStartRows = 3000, kFewRows = 500;
-constexpr Index kSettling = 4;            // iterations before a form is screened
-constexpr double kOutOfContention = 0.2;  // in BIC per row behind the best fit: far more than a finer form could gain
+constexpr Index kStartRows = 3000, kStartRowsPerTerm = 20;  // on which fits are sought, whichever is more
+// Among few rows, many clear clusters may show no gain until all are there. So this many are tried, if each has rows.
+constexpr Index kFewRows = 500, kTriedAmongFew = 6, kRowsOfEach = 30;
+constexpr Index kSettling = 4;       // iterations before a form is screened
+constexpr double kLeastGain = 0.05;  // in log-likelihood, for a refinement's loop to go on
+// Behind the best fit by far more than a finer form could gain: in BIC per row, and in parameters beside that.
+constexpr double kOutOfContention = 0.2, kSpareParameters = 10;
 
 auto merit(const Fitted& fit) { return std::pair(fit.collapsed(), fit.bic()); }
 
@@ -33,7 +37,7 @@ double criterion_of(const Subsample& sample, const Fitted& fit) {
 
 Growth::Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach)
     : sample_(sample),
-      few_(spaced_rows(sample, std::max(kStartRows, 20 * count_of(candidates.linear)))),
+      few_(spaced_rows(sample, std::max(kStartRows, kStartRowsPerTerm * count_of(candidates.linear)))),
       candidates_(candidates),
       reach_(reach) {
   offer({run_em(few_.rows(), Mixture{plain_form(like, 1, few_.weight(), candidates)}, kSearchLimits)});
@@ -51,8 +55,7 @@ const Growth::Fits& Growth::explore() {
 
 // Adds components until a few more than the best of `fits` have been tried. False if they had been already.
 bool Growth::grow(const Fits& fits) {
-  // Among few rows, many clear clusters may show no gain until all are there.
-  const Index least = sample_.count() < kFewRows ? std::min<Index>(6, sample_.count() / 30) : 0,
+  const Index least = sample_.count() < kFewRows ? std::min(kTriedAmongFew, sample_.count() / kRowsOfEach) : 0,
               before = count_of(sought_);
   while (count_of(sought_) < std::max(reach_, std::clamp(best_of(fits) + kPatience, least, kMostComponents))) {
     const Index components = count_of(sought_) + 1;
@@ -77,15 +80,16 @@ void Growth::shrink() {
 }
 
 bool Growth::in_contention(const Fitted& fit) const {
-  return fit.mixture.form.components == reach_ ||
-         fit.bic() < sought_.at(best_of(sought_)).bic() + kOutOfContention * few_.weight() + 10 * fit.penalty();
+  return fit.mixture.form.components == reach_ || fit.bic() < sought_.at(best_of(sought_)).bic() +
+                                                                  kOutOfContention * few_.weight() +
+                                                                  kSpareParameters * fit.penalty();
 }
 
 Fitted Growth::refined(const Rows& rows, Fitted fit) const {
   if (!fit.converged()) fit = resume_em(rows, std::move(fit), {kSettling, kSearchLimits.tol});
   return fit.collapsed() ? fit
                          : refine(rows, std::move(fit), candidates_,
-                                  {kSearchLimits.max_iter, std::max(0.05 / sample_.count(), *kSearchLimits.tol)});
+                                  {kSearchLimits.max_iter, std::max(kLeastGain / sample_.count(), *kSearchLimits.tol)});
 }
 
 void Growth::offer(std::vector<Fitted> fits) {

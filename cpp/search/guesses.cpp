@@ -6,7 +6,7 @@
 namespace cldrf {
 namespace {
 
-constexpr Index kTailParts = 12, kTouchParts = 12;
+constexpr Index kRankParts = 12;   // of the residuals for their tails, and of the doses for where curves touch
 constexpr double kTouching = 1.5;  // noise scales
 
 }  // namespace
@@ -18,13 +18,10 @@ Guesses::Guesses(const Subsample& sample, const Mixture& mixture)
       dose_(orientation(sample, kDose) * sample.column(kDose)),
       standard_(sample.count()),
       labels_(sample.count()) {
+  const Array scales = Array::NullaryExpr(components_, [&](Index k) { return mixture.scale(k); });
   for (Index row = 0; row < sample.count(); ++row) {
-    labels_[row] = placed_.label(row);
-    standard_[row] = placed_.residual(row, labels_[row]);
-  }
-  for (Index k = 0; k < components_; ++k) {
-    const double scale = mixture.scale(k);
-    for (Index row = 0; row < sample.count(); ++row) standard_[row] /= labels_[row] == k ? scale : 1;
+    placed_.posterior.row(row).maxCoeff(&labels_[row]);
+    standard_[row] = placed_.residual(row, labels_[row]) / scales[labels_[row]];
   }
 }
 
@@ -56,7 +53,7 @@ Labels Guesses::split_by_slope(Index component, double pivot) const {
 Labels Guesses::split_by_covariate(Index component) const {
   const Array members = placed_.posterior.col(component);
   const auto centred = [&](const Array& values) -> Array {
-    return values.max(-4.0).min(4.0) - mean_of(values, members);
+    return winsorised(values, kFarValue) - mean_of(values, members);
   };
   const Array product = centred(sample_.column(kOutcome)) * centred(dose_);
   Array best = centred(dose_);
@@ -71,7 +68,7 @@ Labels Guesses::split_by_covariate(Index component) const {
 
 // A flexible mean can hold two clusters that lie apart in the covariates, with no sign of it in the residuals.
 Labels Guesses::split_by_outcome() const {
-  const Array outcome = sample_.column(kOutcome).max(-5.0).min(5.0);
+  const Array outcome = winsorised(sample_.column(kOutcome), kFarOutcome);
   Index component = 0;
   Array::NullaryExpr(components_, [&](Index k) {
     return deviation_of(outcome, placed_.posterior.col(k));
@@ -81,9 +78,9 @@ Labels Guesses::split_by_outcome() const {
 }
 
 std::array<Labels, 2> Guesses::split_off_tails() const {
-  const Labels parts = by_rank(standard_, kTailParts);
+  const Labels parts = by_rank(standard_, kRankParts);
   return {moved_if([&](Index row) { return parts[row] == 0; }),
-          moved_if([&](Index row) { return parts[row] == kTailParts - 1; })};
+          moved_if([&](Index row) { return parts[row] == kRankParts - 1; })};
 }
 
 Labels Guesses::without(Index component) const {
@@ -100,15 +97,18 @@ Labels Guesses::without(Index component) const {
 }
 
 std::optional<Labels> Guesses::swapped_where_touching() const {
-  const Labels parts = by_rank(dose_, kTouchParts);
+  const Labels parts = by_rank(dose_, kRankParts);
+  const std::vector<Group> groups = groups_of(placed_);
   std::tuple<double, Index, Index, Index> closest{kTouching, 0, 0, 0};
   for (Index b = 1; b < components_; ++b) {
     for (Index a = 0; a < b; ++a) {
-      const Array gap = placed_.gap(a, b).abs() / placed_.noise(a, b), meeting = placed_.meeting(a, b);
-      Array gaps = Array::Zero(kTouchParts), weights = gaps;
-      for (Index row = 0; row < gap.size(); ++row)
-        gaps[parts[row]] += meeting[row] * gap[row], weights[parts[row]] += meeting[row];
-      for (Index part = 1; part + 1 < kTouchParts; ++part) {
+      const Meeting meeting(placed_, groups[a], groups[b]);
+      Array gaps = Array::Zero(kRankParts), weights = gaps;
+      for (Index row = 0; row < count_of(parts); ++row) {
+        gaps[parts[row]] += meeting.weight[row] * meeting.separation[row];
+        weights[parts[row]] += meeting.weight[row];
+      }
+      for (Index part = 1; part + 1 < kRankParts; ++part) {
         if (weights[part] > 1) closest = std::min(closest, {gaps[part] / weights[part], part, a, b});
       }
     }

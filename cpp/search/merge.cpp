@@ -14,19 +14,30 @@ double least_depth(double divergence, double size_ratio) {
   return divergence <= kFarDiverging ? kSlightValley : kSlightValley - 1 + std::min(size_ratio, 1 / size_ratio);
 }
 
+// Of the rows that both are sure of.
+Eigen::ArrayXXd cross_table(const Partition& a, const Partition& b) {
+  Eigen::ArrayXXd counts = Eigen::ArrayXXd::Zero(a.count(), b.count());
+  for (Index row = 0; row < count_of(a.labels); ++row) {
+    if (a.labels[row] >= 0 && b.labels[row] >= 0) ++counts(a.labels[row], b.labels[row]);
+  }
+  return counts;
+}
+
 }  // namespace
 
 bool Partition::is_kept_by(const Partition& other) const {
-  Eigen::ArrayXXd shared = Eigen::ArrayXXd::Zero(count(), other.count());
-  for (Index row = 0; row < count_of(labels); ++row) {
-    if (labels[row] >= 0 && other.labels[row] >= 0) ++shared(labels[row], other.labels[row]);
-  }
+  const Eigen::ArrayXXd shared = cross_table(*this, other);
   Array kept = Array::Zero(count());
   for (Index group = 0, home = 0; group < shared.cols(); ++group) {
     const double most = shared.col(group).maxCoeff(&home);
     kept[home] += most;
   }
   return (kept > kAgreement * shared.rowwise().sum()).all();
+}
+
+bool Partition::agrees_with(const Partition& other) const {
+  const Eigen::ArrayXXd shared = cross_table(*this, other);
+  return shared.matrix().trace() >= kAgreement * shared.sum();
 }
 
 Partition partition_of(const Placement& placed, const Indices& group_of) {
@@ -54,17 +65,11 @@ Merged merge_components(const Subsample& sample, const Fitted& fit) {
   if (leader.size() == 1) return {{leader}, {leader}};
   const Placement placed(sample, fit.mixture);
   const Shapes shapes(sample, fit, placed);
-  const Modes modes(sample, fit.mixture.form);
-  std::vector<Group> groups;
+  const Modes modes(sample, fit.mixture.form, placed);
+  std::vector<Group> groups = groups_of(placed);
   std::vector<std::tuple<double, Index, Index>> pairs;
   for (const Index b : leader) {
-    groups.push_back({{b},
-                      placed.weight * placed.posterior.col(b),
-                      placed.prior.col(b),
-                      placed.prior.col(b),
-                      placed.residual.col(b),
-                      placed.scale.col(b)});
-    for (Index a = 0; a < b; ++a) pairs.emplace_back(modes.distance(groups[a], groups[b]), a, b);
+    for (Index a = 0; a < b; ++a) pairs.emplace_back(Meeting(placed, groups[a], groups[b]).distance(), a, b);
   }
   std::ranges::sort(pairs);
 

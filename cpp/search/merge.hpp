@@ -14,6 +14,9 @@ struct Partition {
 
   // The third rule: whether the `other` keeps these groups apart, though it may divide them further.
   bool is_kept_by(const Partition& other) const;
+
+  // Whether nearly all rows have the same label in both.
+  bool agrees_with(const Partition& other) const;
 };
 
 Partition partition_of(const Placement& placed, const Indices& group_of);

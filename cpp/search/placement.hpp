@@ -15,13 +15,29 @@ class Placement {
 
   Placement(const Subsample& sample, const Mixture& mixture);
   Placement(const Placement&) = delete;
+};
 
-  Index label(Index row) const;
+// Components taken together. At each row they have the mean and the noise of the one with the highest prior.
+struct Group {
+  Indices components;
+  Array members, prior, highest_prior, residual, scale;
 
-  // How far b's mean lies above a's, the wider of their noise scales, and how much both gates claim each row.
-  Array gap(Index a, Index b) const { return residual.col(a) - residual.col(b); }
-  Array noise(Index a, Index b) const { return scale.col(a).max(scale.col(b)); }
-  Array meeting(Index a, Index b) const { return weight * prior.col(a).min(prior.col(b)); }
+  void absorb(const Group& other);
+};
+
+// Each component alone.
+std::vector<Group> groups_of(const Placement& placed);
+
+// Two groups, at each row.
+struct Meeting {
+  Array weight;      // as far as both gates claim the row
+  Array gap;         // between their means
+  Array separation;  // the same, in the wider of their noise scales
+
+  Meeting(const Placement& placed, const Group& a, const Group& b);
+
+  // Their separation where the gates meet.
+  double distance() const;
 };
 
 inline double mean_of(const Array& values, const Array& weight) { return (weight * values).sum() / weight.sum(); }

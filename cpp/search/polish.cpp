@@ -9,7 +9,6 @@
 namespace cldrf {
 namespace {
 
-constexpr double kRowsPerParameter = 12;
 constexpr Index kMostPolishPasses = 4;
 constexpr double kSmallShift = 0.3, kTolerableShift = 2;
 
@@ -29,36 +28,25 @@ double membership_change(const Subsample& sample, const Mixture& from, const Mix
   return sum / static_cast<double>(clusters * sample.count());
 }
 
-// Whether nearly all the rows that both are sure of have the same label.
-bool are_alike(const Indices& a, const Indices& b) {
-  double sure = 0, same = 0;
-  for (Index row = 0; row < count_of(a); ++row)
-    sure += a[row] >= 0 && b[row] >= 0, same += a[row] >= 0 && a[row] == b[row];
-  return same >= kAgreement * sure;
-}
-
 }  // namespace
 
 Fitted enriched(const Subsample& sample, const Fitted& fit, const Indices& cluster_of, const Candidates& candidates,
                 double rows, const Limits& limits) {
   Form form = fit.mixture.form;
-  const auto has_room = [&](const Terms& more) {
-    return fit.moments.sizes.minCoeff() >= kRowsPerParameter * count_of(joined(form.own, more));
+  const auto enrich = [&](const Terms& terms) {
+    if (fit.moments.sizes.minCoeff() < kRowsPerParameter * count_of(joined(form.own, terms))) return;
+    form.own = joined(form.own, terms);
+    form.gate = joined(form.gate, terms);
+    std::erase_if(form.shared, [&](const Term& term) { return place_of(term, terms) >= 0; });
   };
-  const auto enrich = [&](const Terms& own, const Terms& gate) {
-    if (!has_room(own)) return;
-    form.own = joined(form.own, own);
-    form.gate = joined(form.gate, gate);
-    std::erase_if(form.shared, [&](const Term& term) { return place_of(term, own) >= 0; });
-  };
-  enrich(candidates.linear, candidates.linear);
+  enrich(candidates.linear);
   // What the sample cannot detect may still matter beside the standard errors of all rows.
-  if (rows > 2 * kSubsampleRows) enrich({squared(kDose)}, {squared(kDose)});
+  if (rows > 2 * kSubsampleRows) enrich({squared(kDose)});
   // EM can wander off to another optimum, whose components are no longer those that the rules judged.
-  const Indices judged = partition_of({sample, fit.mixture}, cluster_of).labels;
+  const Partition judged = partition_of({sample, fit.mixture}, cluster_of);
   for (const Mixture& start : {widened(fit.mixture, form), fit.mixture}) {
     Fitted refit = run_em(sample.rows(), start, limits);
-    if (!refit.collapsed() && are_alike(judged, partition_of({sample, refit.mixture}, cluster_of).labels)) return refit;
+    if (!refit.collapsed() && judged.agrees_with(partition_of({sample, refit.mixture}, cluster_of))) return refit;
   }
   return fit;
 }

@@ -5,6 +5,7 @@ namespace {
 
 constexpr int kMostRounds = 5;
 constexpr Index kTailTrial = 3;
+constexpr double kWeakSkew = 4;  // its square times the rows, in BIC's penalties: worth a trial without it
 
 // The scale of each tail that best fits standard Gaussian noise.
 constexpr double kTailScales[] = {0.61, 0.81, 0.9, 1};
@@ -25,7 +26,8 @@ bool take_if_better(Fitted trial, Fitted& fit) {
 bool change_tail(const Rows& rows, Fitted& fit, const Limits& limits) {
   const Tail first = fit.mixture.form.tail;
   for (const int direction : {1, -1}) {
-    for (int from = static_cast<int>(first), to = from + direction; to >= 0 && to < 4; from = to, to += direction) {
+    for (int from = static_cast<int>(first), to = from + direction; to >= 0 && to < std::ssize(kTailScales);
+         from = to, to += direction) {
       Mixture trial = fit.mixture;
       trial.form.tail = static_cast<Tail>(to);
       trial.parameters.segment(trial.form.scales_at(), trial.form.components).array() +=
@@ -41,8 +43,8 @@ bool change_tail(const Rows& rows, Fitted& fit, const Limits& limits) {
 
 bool change_skew(const Rows& rows, Fitted& fit, double score, const Limits& limits) {
   Form form = fit.mixture.form;
-  const bool promising =
-      form.skewed ? square(fit.mixture.skew()) * fit.moments.weight() < 4 * fit.penalty() : score > fit.penalty() / 2;
+  const bool promising = form.skewed ? square(fit.mixture.skew()) * fit.moments.weight() < kWeakSkew * fit.penalty()
+                                     : score > fit.penalty() / 2;
   form.skewed = !form.skewed;
   return promising && take_if_better(run_em(rows, widened(fit.mixture, form), limits, fit.bic()), fit);
 }

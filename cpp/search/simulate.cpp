@@ -5,6 +5,8 @@
 namespace cldrf {
 namespace {
 
+constexpr double kMostLogOutcome = 50;  // heavy tails could overflow
+
 double standard_noise(const Mixture& mixture, Random& random) {
   double size = std::abs(random.normal());
   if (mixture.form.tail != Tail::kGaussian) {
@@ -31,7 +33,8 @@ Subsample simulated(const Subsample& sample, const Mixture& mixture, Random rand
     Index k = 0;
     for (double left = random.uniform(); k + 1 < mixture.form.components && (left -= placed.prior(row, k)) > 0;) ++k;
     double value = outcome[row] - placed.residual(row, k) + placed.scale(row, k) * standard_noise(mixture, random);
-    if (logarithm) value = logarithm->origin + std::exp(std::min(logarithm->standardisation.restore(value), 50.0));
+    if (logarithm)
+      value = logarithm->origin + std::exp(std::min(logarithm->standardisation.restore(value), kMostLogOutcome));
     if (step > 0) value = on_a_step + step * std::round((value - on_a_step) / step);
     for (const CensoringLimit& limit : mixture.form.recording.censoring)
       value = limit.reached_by(value) ? limit.value : value;

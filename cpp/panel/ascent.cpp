@@ -12,6 +12,8 @@ namespace {
 constexpr double kVariationMeans[] = {-1, -1, -1, 0, 3}, kVariationPrecisions[] = {0.01, 0.1, 0.1, 0.1, 0.25};
 constexpr double kCoefficientPrecision = 1e-4, kLogOddsPrecision = 0.2;
 constexpr double kNoiseTie = 4;  // of the components' log noises around their mean: else one could shrink on a unit
+constexpr Index kCloseSteps = 100;
+constexpr double kCloseTolerance = 1e-3;
 constexpr double kFirstDamping = 0.1;
 constexpr double kLeastShareOfProducts = 0.3;
 
@@ -81,6 +83,10 @@ UnitFit ascend(const Scorer& scorer, UnitMixture start, Index most_steps, double
   // If it stalled, only rounding error was left to gain.
   if (!newton.converged() && fit.run.iterations >= most_steps) fit.run.ending = Ending::kMaxIter;
   return fit;
+}
+
+UnitFit ascend(const UnitBlocks& blocks, UnitMixture start) {
+  return ascend(scorer_of(blocks), std::move(start), kCloseSteps, kCloseTolerance);
 }
 
 Matrix information_of(const Scorer& scorer, const UnitMixture& mixture) {

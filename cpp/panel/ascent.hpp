@@ -22,6 +22,9 @@ struct UnitFit {
 // BFGS on the likelihood, with weak priors that keep each parameter finite. `tolerance` is of the log-likelihood.
 UnitFit ascend(const Scorer& scorer, UnitMixture start, Index most_steps, double tolerance);
 
+// The same on units in memory, as closely as a comparison of fits needs.
+UnitFit ascend(const UnitBlocks& blocks, UnitMixture start);
+
 // The observed information, with that of the priors.
 Matrix information_of(const Scorer& scorer, const UnitMixture& mixture);
 

@@ -58,10 +58,8 @@ std::optional<UnitMixture> split(UnitMixture mixture, Index k, Index column, con
                                  const Array& members) {
   const Vector direction = direction_of(column, mixture, blocks), variation = mixture.variation(k);
   const Vector residual = to_residual(mixture.coefficients(k));
-  const auto squares = [&](const Vector& weights) {
-    return for_each_unit(blocks, [&](const UnitBlock& block) { return Leftover(block, weights, variation).squares; });
-  };
-  const Array freedom = for_each_unit(blocks, [](const UnitBlock& block) { return block.fields[kFreedom]; });
+  const auto squares = [&](const Vector& weights) { return squares_left(blocks, weights, variation); };
+  const Array freedom = field_of(blocks, kFreedom);
   const Array information = squares(direction) + 1e-12, left = squares(residual);
   const Array score = (left + information - squares(residual - direction)) / 2;
   const double tail = std::exp(variation[kLogFreedom]);
@@ -97,7 +95,7 @@ Growth::Growth(const Pilot& pilot, Runtime& runtime)
     : pilot_(pilot),
       runtime_(runtime),
       scorer_(scorer_of(pilot.blocks)),
-      units_(for_each_unit(pilot.blocks, [](const UnitBlock& block) { return block.fields[kUnitWeight]; }).sum()),
+      units_(field_of(pilot.blocks, kUnitWeight).sum()),
       last_(pilot.single) {}
 
 UnitFit Growth::converged(UnitMixture start) const {
@@ -131,7 +129,7 @@ UnitFit Growth::grown(const UnitMixture& smaller) const {
   columns.insert(columns.begin(), smaller.own.begin(), smaller.own.end());
   std::erase_if(columns, [&](Index row) { return row >= smaller.prior_at(); });
   const Eigen::ArrayXXd shares = posteriors(smaller, pilot_.blocks);
-  const Array weight = for_each_unit(pilot_.blocks, [](const UnitBlock& block) { return block.fields[kUnitWeight]; });
+  const Array weight = field_of(pilot_.blocks, kUnitWeight);
   std::vector<std::optional<UnitFit>> trials(columns.size() * smaller.components());
   runtime_.parallel_for(count_of(trials), [&](Index i) {
     const Index k = i % smaller.components(), column = columns[i / smaller.components()];

@@ -20,7 +20,7 @@ class Components {
       : pilot_(pilot),
         mixture_(mixture),
         posterior_(posteriors(mixture, pilot.blocks)),
-        weight_(field(kUnitWeight)),
+        weight_(field_of(pilot.blocks, kUnitWeight)),
         variation_(mixture.variation(0)) {
     noise_.setZero(weight_.size());
     for (Index k = 0; k < mixture.components(); ++k)
@@ -91,8 +91,8 @@ class Components {
     };
     const Array positions = position(from_a, squares(to_residual(mixture_.coefficients(b))));
     const double tail = std::exp(variation_[kLogFreedom]);
-    const Array scale =
-        (tail * noise_ + (from_a - length * positions.square()).max(0.0)) / (tail + (field(kFreedom) - 1).max(0.0));
+    const Array scale = (tail * noise_ + (from_a - length * positions.square()).max(0.0)) /
+                        (tail + (field_of(pilot_.blocks, kFreedom) - 1).max(0.0));
     const Array whole = scale / length;
     const Array noise_share = for_each_unit(pilot_.blocks, [&](const UnitBlock& block) -> Strip {
       const Leftover left(block, gap(a, b), variation_);
@@ -132,18 +132,11 @@ class Components {
  private:
   const Term& term(Index row) const { return mixture_.design.terms[row - kFirstTerm]; }
 
-  Array field(Index which) const {
-    return for_each_unit(pilot_.blocks, [&](const UnitBlock& block) { return block.fields[which]; });
-  }
-
   Vector gap(Index a, Index b) const {
     return to_residual(mixture_.coefficients(a)) - to_residual(mixture_.coefficients(b));
   }
 
-  Array squares(const Vector& weights) const {
-    return for_each_unit(pilot_.blocks,
-                         [&](const UnitBlock& block) { return Leftover(block, weights, variation_).squares; });
-  }
+  Array squares(const Vector& weights) const { return squares_left(pilot_.blocks, weights, variation_); }
 
   // The rows in each bin of the dose, or their doses, each weighted by its unit's share.
   Array by_bin(const Array& shares, bool doses) const {

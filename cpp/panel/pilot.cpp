@@ -9,8 +9,6 @@ namespace cldrf::panel {
 namespace {
 
 constexpr Index kMostOwnCovariates = 6;
-constexpr Index kPilotSteps = 100;
-constexpr double kPilotTolerance = 1e-3;
 constexpr double kAbsorbed = 1e-9;  // the share of a column's squares that the fixed effects leave
 
 // The covariates whose coefficients may differ between components, and whose means may tell of a unit's.
@@ -127,7 +125,7 @@ class Surface {
       start.parameters.middleRows(start.variation_at(), kPivot).setConstant(std::log(0.7 * scale + 1e-6));
     }
     UnitBlocks blocks = blocks_of(panel);
-    UnitFit single = ascend(scorer_of(blocks), start, kPilotSteps, kPilotTolerance);
+    UnitFit single = ascend(blocks, start);
     return {std::move(panel), std::move(blocks), std::move(single), bent};
   }
 
@@ -171,13 +169,13 @@ void count_effectively(Pilot& pilot) {
             }),
         codes);
   };
-  const Array weights = for_each_unit(pilot.blocks, [](const UnitBlock& block) { return block.fields[kUnitWeight]; });
+  const Array weights = field_of(pilot.blocks, kUnitWeight);
   const Array factors = weights.sum() / weights.square().sum() *
                         discounts_by(kSlope).min(discounts_by(single.design.within ? kSlope : kLevel));
   if ((factors == 1).all()) return;
   for (Index u = 0; u < factors.size(); ++u) units[u].weight *= factors[u];
   pilot.blocks = blocks_of(pilot.panel);
-  pilot.single = ascend(scorer_of(pilot.blocks), single, kPilotSteps, kPilotTolerance);
+  pilot.single = ascend(pilot.blocks, single);
 }
 
 }  // namespace cldrf::panel

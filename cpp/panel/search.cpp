@@ -11,13 +11,12 @@ namespace {
 constexpr Index kMostUnitComponents = 10;
 constexpr Index kIdleComponents = 2;  // added without gain before the search ends
 constexpr double kInContention = 10;  // in BIC
-constexpr Index kSingleSteps = 100;
 
 // The fit in which each unit is held in the component of its label. It counts as collapsed, being no maximum.
 Finding held_finding(const Pilot& pilot, const Panel& labelled, Index labels, double units) {
   UnitMixture start = pilot.single.mixture;
   start.parameters = Matrix(start.parameters.replicate(1, labels));
-  UnitFit fit = ascend(scorer_of(blocks_of(labelled)), start, kSingleSteps, 1e-3);
+  UnitFit fit = ascend(blocks_of(labelled), start);
   fit.run.objective = likelihood_sums(fit.mixture, pilot.blocks, kValue)[kValue](0);
   fit.run.ending = Ending::kCollapsed;
   return {fit, up_to(labels), {labels, fit.bic(units), labels, false}};
@@ -78,7 +77,7 @@ Finding follow_labels(const Pilot& pilot, const Subsample& sample, Index labels)
   labelled.take_off(design.effects);
   const Growth growth(pilot, sample.runtime);
   const Finding held = held_finding(pilot, labelled, labels, growth.units());
-  const UnitFit fit = growth.refined(ascend(scorer_of(pilot.blocks), held.fit.mixture, kSingleSteps, 1e-3));
+  const UnitFit fit = growth.refined(ascend(pilot.blocks, held.fit.mixture));
   if (!has_enough_units(pilot, fit.mixture, held.cluster_of)) return held;
   return {fit, held.cluster_of, {labels, fit.bic(growth.units()), labels}};
 }
@@ -109,7 +108,7 @@ Pilot simulated(Pilot pilot, Random random) {
   }
   panel.columns.rightCols(1) += panel.prepared(noise) - times(panel.columns, to_residual(single.coefficients(0)));
   pilot.blocks = blocks_of(panel);
-  pilot.single = ascend(scorer_of(pilot.blocks), single, kSingleSteps, 1e-3);
+  pilot.single = ascend(pilot.blocks, single);
   return pilot;
 }
 

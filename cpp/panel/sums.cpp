@@ -72,4 +72,12 @@ Array for_each_unit(const UnitBlocks& blocks, const std::function<Strip(const Un
   return values;
 }
 
+Array field_of(const UnitBlocks& blocks, Field field) {
+  return for_each_unit(blocks, [&](const UnitBlock& block) { return block.fields[field]; });
+}
+
+Array squares_left(const UnitBlocks& blocks, const Vector& weights, const Vector& variation) {
+  return for_each_unit(blocks, [&](const UnitBlock& block) { return Leftover(block, weights, variation).squares; });
+}
+
 }  // namespace cldrf::panel

@@ -39,5 +39,9 @@ struct Leftover {
 
 // One value for each unit, from one strip for each block.
 Array for_each_unit(const UnitBlocks& blocks, const std::function<Strip(const UnitBlock&)>& value);
+Array field_of(const UnitBlocks& blocks, Field field);
+
+// Each unit's Leftover::squares.
+Array squares_left(const UnitBlocks& blocks, const Vector& weights, const Vector& variation);
 
 }  // namespace cldrf::panel

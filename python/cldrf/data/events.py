@@ -47,7 +47,7 @@ def event_last(outcome: Labels) -> tuple[Level, ...]:
             f"The outcome {outcome.name!r} must be numbers or two labels, but has {listed(outcome.levels)}. Recode it."
         )
     first, second = outcome.in_order()
-    return (second, first) if _denies(second, first) else (first, second)
+    return (second, first) if denies(second, first) else (first, second)
 
 
 def treated_last(field: Field, arms: tuple[Level, ...], treated: Level | None) -> tuple[Level, ...]:
@@ -59,7 +59,7 @@ def treated_last(field: Field, arms: tuple[Level, ...], treated: Level | None) -
         )
     orders, labels = [arms, arms[::-1]], field.value_labels
     if treated is None:
-        found = [order for order in orders if _denies(*order) or order == (labels.get(0), labels.get(1))]
+        found = [order for order in orders if denies(*order) or order == (labels.get(0), labels.get(1))]
     else:
         numbers = in_both_precisions([treated])
         names = [treated, str(tidy(treated)), *numbers, *map(labels.get, numbers)]
@@ -74,6 +74,6 @@ def treated_last(field: Field, arms: tuple[Level, ...], treated: Level | None) -
     )
 
 
-def _denies(level: Level, other: Level) -> bool:
+def denies(level: Level, other: Level) -> bool:
     word, opposite = str(level).casefold(), str(other).casefold()
     return _OPPOSITES.get(opposite) == word or bool(re.fullmatch(_NEGATION + re.escape(opposite), word))

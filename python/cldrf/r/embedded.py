@@ -11,6 +11,7 @@ from cldrf import Comparison, DataWarning, Fit, IndependenceWeights, InputError,
 from cldrf.caller import CALLER, Caller, shown
 from cldrf.data.covariates import check_text_category
 from cldrf.data.dates import DATE_CURE
+from cldrf.data.events import denies
 from cldrf.data.extremes import Extremes
 from cldrf.data.field import Field
 from cldrf.data.numbers import read_numbers
@@ -32,6 +33,7 @@ __all__ = [
     "event",
     "fields",
     "holds_pooled",
+    "is_plain_pair",
     "keep",
     "n_rows",
     "refuse_misreadings",
@@ -121,6 +123,11 @@ def refuse_misreadings(columns: Any) -> None:
             check_text_category(name, column.cat.categories[column.value_counts(sort=False) > 0].tolist(), len(column))
         else:
             Extremes.of(read_numbers(Field(name, column.to_numpy())), None).refuse_codes(name)
+
+
+def is_plain_pair(labels: list[str]) -> bool:
+    """Whether the words themselves say which arm is treated."""
+    return denies(*labels) or denies(*labels[::-1])
 
 
 def compare(fit: Fit, first: Any, second: Any, **options: Any) -> Comparison:

@@ -15,7 +15,7 @@ ate <- function(formula, data = NULL, method = "aipw", propensity_covariates = N
     parts$options$missing <- missing_by_column(names(parts$model), missing, checked_data(data))
     parts$names$propensity_covariates <- scored$names$covariates
   }
-  solved(parts, c("cldrf_ate", "cldrf_binary"))
+  binary_result(parts, "cldrf_ate")
 }
 
 with_covariates <- function(formula, covariates) {
@@ -31,7 +31,7 @@ gp_matching <- function(formula, data = NULL, treated = NULL, subset = NULL, dra
   options <- mget(c("treated", "draws", "level", "seed", "threads", "missing"))
   subset <- rlang::enquo(subset)
   parts <- read_call("binary.gp_matching", match.call(), formula, data, list(), subset, options, "treatment")
-  solved(parts, c("cldrf_matching", "cldrf_binary"))
+  binary_result(parts, "cldrf_matching")
 }
 
 three_stage <- function(formula, data = NULL, clusters = 2, treated = NULL, weights = NULL, correlated_within = NULL,
@@ -41,7 +41,17 @@ three_stage <- function(formula, data = NULL, clusters = 2, treated = NULL, weig
   subset <- rlang::enquo(subset)
   parts <- read_call("binary.three_stage", match.call(), formula, data, extras, subset, options, "treatment")
   names(parts$names)[names(parts$names) == "covariates"] <- "features"
-  solved(parts, c("cldrf_stages", "cldrf_binary"))
+  binary_result(parts, "cldrf_stages")
+}
+
+# As in glm(), a factor's second level is the treated. The alphabet may have put it there, hence the warning.
+binary_result <- function(parts, class) {
+  arms <- if (parts$design$has_factor_arms) levels(droplevels(parts$model[[parts$names$treatment]]))
+  if (is.null(parts$options$treated) && length(arms) == 2 && !embedded()$is_plain_pair(arms)) {
+    parts$options$treated <- arms[2]
+    warn(TRUE, "Took ", quoted(arms[2]), ", the factor's second level, as treated. Give treated to say which is.")
+  }
+  solved(parts, c(class, "cldrf_binary"))
 }
 
 posterior <- function(x, ...) if (is_foreign(x, ...)) hand_on("posterior") else answer(x, "posterior")

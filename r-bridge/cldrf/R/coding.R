@@ -35,6 +35,17 @@ missing_by_column <- function(columns, missing, data) {
   if (any(covered)) codes[covered]
 }
 
+# Codes are blanked in the data alone, so a term must not be computed from those of a variable in the workspace.
+refuse_codes_outside <- function(design, data, rows) {
+  computed <- Filter(is.call, c(design$roles, variables_of(design$covariates)))
+  for (name in setdiff(unlist(lapply(computed, all.vars)), names(data))) {
+    variable <- mget(name, environment(design$formula), ifnotfound = list(NULL), inherits = TRUE)
+    if (NROW(variable[[1]]) == rows && !identical(without_codes(variable, design$missing), variable)) {
+      refuse(quoted(name), " holds a code for missing, and a term is computed from it. Make it a column of data.")
+    }
+  }
+}
+
 is_labelled <- function(values) inherits(values, "haven_labelled")
 
 # A column of Stata or SPSS is a category only if all its values have labels.

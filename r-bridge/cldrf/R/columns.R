@@ -12,7 +12,9 @@ read_rows <- function(design, data, extras = list(), subset = NULL) {
   names <- Map(name_of, terms, names(terms))
   roles <- Map(as_role, c(values, lapply(given, `[[`, "value")), names, names(names))
   frame <- covariate_frame(design$covariates, data)
-  check_lengths(c(stats::setNames(roles, names), frame))
+  flags <- if (is.logical(subset) && length(subset) > 1) list(subset = subset)
+  check_lengths(c(stats::setNames(roles, names), frame, flags))
+  refuse_codes_outside(design, data, length(roles$outcome))
   design <- with_what_was_learnt(design, values, terms, frame, data)
   rows <- if (is.data.frame(data) && nrow(data) == length(roles$outcome)) data else list2DF(roles)
   columns <- structure(stats::setNames(roles, names), class = "data.frame", row.names = .row_names_info(rows, 0))
@@ -34,6 +36,7 @@ read_rows <- function(design, data, extras = list(), subset = NULL) {
 with_what_was_learnt <- function(design, values, terms, frame, data) {
   design$roles <- Map(stats::makepredictcall, values, design$roles)
   design$covariates <- attr(frame, "terms")
+  design$has_factor_arms <- is.factor(values$treatment)
   design$groups <- if (is.language(terms$groups)) terms$groups
   design$ids <- Filter(is.language, terms[is_id(names(terms)) | names(terms) == "person_time"])
   design$clocks <- Filter(Negate(is.null), lapply(columns_in(c(terms, design$covariates), data), clock_of))

@@ -66,7 +66,24 @@ covariate_terms <- function(side, unused, env) {
   if ("." %in% all.vars(side) && !length(unused)) refuse("The dot in the formula needs data with other columns.")
   terms <- stats::terms(stats::as.formula(call("~", side), env), data = unused)
   if (!is.null(attr(terms, "offset"))) refuse("An offset() must be added to the formula as a term of its own.")
-  stats::terms(stats::reformulate(c("1", attr(terms, "term.labels")), env = env))
+  if (length(bars <- Filter(function(one) rlang::is_call(one, c("|", "||")), variables_of(terms)))) {
+    refuse(
+      "The term (", deparse1(bars[[1]]), ") is no covariate. For rows that share a level, give its column as ",
+      "correlated_within, fixed_effects or unit. For a logical or, use I()."
+    )
+  }
+  stats::terms(stats::as.formula(call("~", sum_of_terms(terms)), env))
+}
+
+# A list of variables for each term. Its label would not do: that drops the brackets of x:(z > 0).
+term_variables <- function(terms) {
+  lapply(seq_along(attr(terms, "order")), function(term) variables_of(terms)[attr(terms, "factors")[, term] > 0])
+}
+
+# A formula's side with these terms, and none of the variables that were taken out.
+sum_of_terms <- function(terms) {
+  joined <- function(parts, operator) Reduce(function(left, right) call(operator, left, right), parts)
+  if (length(parts <- term_variables(terms))) joined(lapply(parts, joined, ":"), "+") else 1
 }
 
 refuse_as_covariate <- function(term, role, covariates, columns) {

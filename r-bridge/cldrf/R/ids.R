@@ -42,9 +42,8 @@ listed_columns <- function(quosure, data) {
 
 # state:year has a level for each pair.
 formula_columns <- function(formula) {
-  lapply(lapply(attr(stats::terms(formula), "term.labels"), str2lang), function(term) {
-    parts <- function(term) if (rlang::is_call(term, ":")) c(parts(term[[2]]), term[[3]]) else list(term)
-    if (rlang::is_call(term, ":")) as.call(c(quote(interaction), parts(term), drop = TRUE)) else term
+  lapply(term_variables(stats::terms(formula)), function(parts) {
+    if (length(parts) > 1) as.call(c(quote(interaction), parts, drop = TRUE)) else parts[[1]]
   })
 }
 

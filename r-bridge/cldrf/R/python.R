@@ -56,14 +56,16 @@ ask <- function(result, name, arguments = list(), code = NULL) {
   arguments <- Filter(Negate(is.null), arguments)
   arguments <- stats::setNames(Map(to_python, arguments, names(arguments)), as.character(names(arguments)))
   reply <- module$run(to_python(result), name, arguments, code)
-  for (one in reply$warnings) {
-    warning(warningCondition(one[[1]], class = c(if (one[[2]]) "cldrf_data_warning", "cldrf_warning")))
-  }
+  for (one in reply$warnings) warn(one[[2]], one[[1]])
   if (!is.null(reply$error)) fail(if (reply$error[[2]]) "cldrf_input_error", reply$error[[1]])
   from_python(reply$value)
 }
 
 fail <- function(class, ...) stop(errorCondition(paste0(...), class = c(class, "cldrf_error")))
+
+warn <- function(of_data, ...) {
+  warning(warningCondition(paste0(...), class = c(if (of_data) "cldrf_data_warning", "cldrf_warning")))
+}
 
 refuse <- function(...) fail("cldrf_input_error", ...)
 

@@ -32,8 +32,11 @@ python_of <- function(x) {
 pooled_fit <- function(x) {
   parts <- unclass(x)[setdiff(attr(x, "names"), c("fields", "live"))]
   parts$options$groups <- parts$options$start <- parts$names$groups <- parts$names$start <- NULL
-  if (!is.null(parts$call)) parts$call$groups <- parts$call$start <- NULL
-  if (identical(parts$estimator, "fit")) parts$call$clusters <- parts$options$clusters <- 1
+  if (identical(parts$estimator, "fit")) parts$options$clusters <- 1
+  if (!is.null(parts$call)) {
+    parts$call$groups <- parts$call$start <- NULL
+    if (identical(parts$estimator, "fit")) parts$call$clusters <- 1
+  }
   pooled <- new_result(parts, ask(x, "pooled"), "cldrf")
   if (!is.null(parts$saved)) pooled$saved <- saved_bytes(pooled)
   pooled

@@ -7,8 +7,19 @@ test_that("a regression's effect is lm's, however the treatment is coded", {
   expect_equal(effect(y ~ as.integer(flag) | poly(x, 2) + size), expected)
   expect_equal(effect(y ~ arm | poly(x, 2) + size), expected)
   expect_equal(effect(y ~ ifelse(flag, "drug", "placebo") | poly(x, 2) + size, treated = "drug"), expected)
-  expect_refused(effect(y ~ factor(ifelse(flag, "drug", "placebo"))), "Say which is treated")
+  expect_refused(effect(y ~ ifelse(flag, "drug", "placebo")), "Say which is treated")
   expect_equal(effect(y ~ flag | poly(x, 2) + size, treated = FALSE), -expected)
+})
+
+test_that("a factor's second level is the treated, with a warning, unless its labels say which is", {
+  expected <- coef(ate(y ~ flag | x, trial))[[1]]
+  for (labels in list(c("placebo", "drug"), 1:2)) {
+    trial$arm <- factor(trial$flag, labels = labels)
+    expect_warning(second <- ate(y ~ arm | x, trial), paste0("Took '", labels[2]), class = "cldrf_data_warning")
+    expect_equal(coef(second)[[1]], expected)
+  }
+  trial$arm <- factor(trial$flag, c(TRUE, FALSE), c("treated", "untreated"))
+  expect_equal(coef(expect_silent(ate(y ~ arm | x, trial)))[[1]], expected)
 })
 
 test_that("the propensity is glm's, on its own formula, and NA for a row set aside", {

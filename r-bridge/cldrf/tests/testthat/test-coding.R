@@ -18,6 +18,12 @@ test_that("codes apply to the data and to new rows, never to what is computed fr
   expect_identical(unname(is.na(predict(coded, data.frame(t = 5, count = 0:1, size = "small")))), c(TRUE, FALSE))
 })
 
+test_that("a term is not computed from the codes of a variable outside the data", {
+  age <- replace(study$count, 1:9, -99)
+  expect_refused(hirano_imbens(y ~ t | I(age^2), study, missing = -99), "Make it a column of data")
+  expect_identical(quietly(hirano_imbens(y ~ t | age, study, missing = -99))$n_dropped, 9L)
+})
+
 test_that("a Stata column is a category only if all its values have labels", {
   study$region <- haven::labelled(study$unit %% 4, c(North = 0, Other = 1, Other = 2, South = 3))
   study$age <- haven::labelled(study$count, c(`or older` = max(study$count)))

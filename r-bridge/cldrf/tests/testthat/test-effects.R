@@ -12,6 +12,7 @@ test_that("offset(log(x)) gives glm's rate ratios, wherever it stands", {
   )
   for (other in same) expect_equal(curves(other), curves(ours))
   expect_identical(deparse1(update(ours, . ~ . + size, evaluate = FALSE)$formula), "events ~ t | x + size + offset(log(w))")
+  expect_identical(deparse1(update(ours, . ~ . - offset(log(w)), evaluate = FALSE)$formula), "events ~ t | x")
   expect_equal(predict(ours, counts[1:2, c("t", "x")]), predict(theirs, transform(counts[1:2, ], w = 1), "response"), tolerance = 1e-5)
 })
 

@@ -7,6 +7,14 @@ test_that("covariates are coded as lm codes them", {
   expect_as_lm(dose_model(y ~ t | day, dated), lm(t ~ day, dated))
 })
 
+test_that("a comparison in brackets is one term, and leaves the others alone", {
+  expect_as_lm(dose_model(y ~ t | x + (count > 3)), lm(t ~ x + (count > 3), study))
+  expect_as_lm(dose_model(y ~ t | w + x * (size == "large")), lm(t ~ w + x * (size == "large"), study))
+  expect_as_lm(dose_model(y ~ t | x + (!flag) + w), lm(t ~ x + (!flag) + w, study))
+  added <- update(hirano_imbens(y ~ t | x, study), . ~ . + w:(count > 3), evaluate = FALSE)$formula
+  expect_as_lm(dose_model(added), lm(t ~ x + w:(count > 3), study))
+})
+
 test_that("the reference is the first level in use, for an ordered factor too", {
   for (ordered in c(FALSE, TRUE)) {
     study$size <- factor(study$size, c("tiny", "small", "medium", "large", "huge"), ordered = ordered)
@@ -71,6 +79,8 @@ test_that("update changes each side of the bar", {
   expect_identical(changed(. ~ . + w), "y ~ t | x + w")
   expect_identical(changed(log(.) ~ log(.) | . - x + w), "log(y) ~ log(t) | w")
   expect_identical(changed(~count), "y ~ count | x")
+  expect_identical(changed("~ . - x"), "y ~ t | 1")
+  expect_refused(update(fit, . ~ ., study[1:99, ]), "Name each argument")
   expect_identical(update(fit, clusters = 1)$n_clusters, 1L)
 })
 

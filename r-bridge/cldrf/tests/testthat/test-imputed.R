@@ -15,6 +15,7 @@ test_that("a list of tables has terms, a subset, clusters and its own fits, also
   pooled <- cldrf(y ~ scale(t) | poly(x, 2), tables, weights = w, subset = t > 3)
   expect_identical(pooled$labels, study$kind[study$t > 3])
   expect_equal(curves(pooled, 0)$estimate, rowMeans(sapply(pooled$imputations, function(one) curves(one, 0)$estimate)))
+  expect_null(pooled$imputations[[1]]$pooled$call)
   copy <- unserialize(serialize(pooled, NULL))
   expect_equal(contrast(copy$pooled, 0, 1), contrast(pooled$pooled, 0, 1))
   expect_equal(predict(copy, study[1:2, ]), predict(pooled, study[1:2, ]))

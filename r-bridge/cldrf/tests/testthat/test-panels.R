@@ -12,6 +12,8 @@ test_that("fixed effects, however they are listed, are lm's dummies", {
   expect_equal(slope(straight(fixed_effects = ~ unit + wave))$estimate, theirs)
   pairs <- coef(lm(y ~ t + x + interaction(region, wave), panel))[["t"]]
   expect_equal(slope(straight(fixed_effects = ~ region:wave))$estimate, pairs)
+  late <- coef(lm(y ~ t + x + interaction(region, wave > 3), panel))[["t"]]
+  expect_equal(slope(straight(fixed_effects = ~ region:(wave > 3)))$estimate, late)
 })
 
 test_that("a fit with fixed effects can be listed, saved and given other rows", {

@@ -1,6 +1,7 @@
 test_that("a formula that cannot be meant is refused with the cure", {
   expect_refused(cldrf(y ~ t + x, study), "outcome ~ dose | covariate")
   expect_refused(cldrf(y ~ t | x | w, study), "one term")
+  expect_refused(cldrf(y ~ t | x + (1 | unit), study), "(1 | unit) is no covariate")
   expect_refused(cldrf(~t, study), "outcome ~ dose | covariate")
   expect_refused(cldrf(study, y ~ t), "The formula comes first")
   expect_refused(cldrf(y ~ log(t) | t:x, study), "also among the covariates")
@@ -11,6 +12,7 @@ test_that("a column that cannot be used is named", {
   expect_refused(cldrf(cbind(y, w) ~ t, study), "one column")
   expect_refused(cldrf(y ~ t, study["y"]), "There is no column 't'")
   expect_refused(cldrf(y ~ t, study, weights = 1:3), "has 3 rows")
+  expect_refused(cldrf(y ~ t, study[1:200, ], subset = study$flag), "'subset' has 300 rows")
   expect_refused(cldrf(y ~ t, study, groups = "kinds"), "There is no column 'kinds'")
   expect_refused(cldrf(y ~ t, "study.csv"), "must be a data frame")
   expect_refused(cldrf(y ~ t | size, study[0, ]), "no rows")

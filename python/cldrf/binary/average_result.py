@@ -19,7 +19,8 @@ from cldrf.data import Schema
 from cldrf.data.sample import Floats
 from cldrf.errors import InputError
 from cldrf.result import intervals
-from cldrf.result.text import aligned, some_of
+from cldrf.result.headline import some_of
+from cldrf.result.text import aligned
 
 if TYPE_CHECKING:
     import pandas as pd

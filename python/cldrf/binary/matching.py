@@ -21,7 +21,7 @@ from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.records.binary import Process, ProcessDraws
 from cldrf.result import intervals
-from cldrf.result.text import some_of
+from cldrf.result.headline import some_of
 
 if TYPE_CHECKING:
     import pandas as pd

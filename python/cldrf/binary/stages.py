@@ -22,7 +22,7 @@ from cldrf.errors import InputError
 from cldrf.limits import MAX_CLUSTERS
 from cldrf.records import binary as records
 from cldrf.result import intervals
-from cldrf.result.text import some_of
+from cldrf.result.headline import some_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,6 @@
 """What a careful statistician would say about a fit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from cldrf.caller import shown
 from cldrf.result.comparison import common_doses, shape_p_value
 from cldrf.result.curves import Curves
-from cldrf.result.headline import compared_doses, listed
+from cldrf.result.headline import compared_doses, listed, some_of
 from cldrf.result.model import Model
 from cldrf.result.readings import two_readings
 
@@ -211,18 +211,14 @@ def _faults(model: Model) -> Iterator[str]:
             f"Overlap is poor{_where(model, faults.poor_overlap)}: for most rows, the covariates all but rule out the "
             "low or the high doses. The curves rest on the outcome model's form there."
         )
-    if names := _first_few(faults.confused):
+    if names := some_of(faults.confused, _MOST_NAMED):
         yield f"The curves confuse the dose with {names}: they are biased if any such covariate moves the outcome."
-    elif names := _first_few(faults.unbalanced):
+    elif names := some_of(faults.unbalanced, _MOST_NAMED):
         yield f"Weighting by the propensity score does not balance {names}. That is left to the outcome model."
 
 
 def _where(model: Model, clusters: Iterable[int]) -> str:
     return f" in {name_clusters(model, clusters)}" if model.n_clusters > 1 else ""
-
-
-def _first_few(names: Sequence[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
 
 
 def _units(model: Model) -> Iterator[str]:
@@ -244,7 +240,7 @@ def _units(model: Model) -> Iterator[str]:
 def _input(model: Model) -> Iterator[str]:
     if model.set_aside:
         yield f"Set aside as constant or repeating other covariates: {', '.join(model.set_aside)}."
-    if names := _first_few(model.absorbed):
+    if names := some_of(model.absorbed, _MOST_NAMED):
         yield f"The fixed effects absorb {names}: adjusted for, but with no coefficient."
     if model.schema.fixed_effects and not model.schema.columns:
         yield "No covariates were given, so the curves are causal only if the fixed effects hold all that confounds."

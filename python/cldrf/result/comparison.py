@@ -13,7 +13,7 @@ from cldrf.data.sample import Floats
 from cldrf.data.schema import Level
 from cldrf.errors import InputError
 from cldrf.result import intervals
-from cldrf.result.curves import Curves, Linear
+from cldrf.result.curves import Curves
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,9 +47,11 @@ def compare(curves: Curves, first: Level, second: Level, doses: ArrayLike | None
         raise InputError(f"first and second are both {first!r}. Name two different ones.")
     grid = common_doses(curves, a, b) if doses is None else curves.grid(doses)
     gap = curves.curve(b, grid) - curves.curve(a, grid)
-    columns = intervals.banded(grid, gap.estimate, curves.errors(gap), level, curves.freedom_of(gap))
+    columns = intervals.banded(grid, *curves.estimates(gap), level)
     table = pd.DataFrame(columns | {"supported": curves.supported(a, grid) & curves.supported(b, grid)})
-    return Comparison(first, second, table, _p_all_zero(curves, gap.mean()), shape_p_value(curves, a, b, grid))
+    return Comparison(
+        first, second, table, intervals.p_all_zero(*curves.estimates(gap.mean())), shape_p_value(curves, a, b, grid)
+    )
 
 
 def common_doses(curves: Curves, a: int, b: int) -> Floats:
@@ -64,11 +66,7 @@ def common_doses(curves: Curves, a: int, b: int) -> Floats:
 def shape_p_value(curves: Curves, a: int, b: int, doses: Floats) -> float:
     doses = np.unique(doses)
     gap = curves.curve(b, doses) - curves.curve(a, doses)
-    return _p_all_zero(curves, gap - gap.mean())
-
-
-def _p_all_zero(curves: Curves, linear: Linear) -> float:
-    return intervals.p_all_zero(linear.estimate, curves.errors(linear), curves.freedom_of(linear))
+    return intervals.p_all_zero(*curves.estimates(gap - gap.mean()))
 
 
 def cluster_named(curves: Curves, name: Level) -> int:

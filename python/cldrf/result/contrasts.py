@@ -41,7 +41,7 @@ def contrasts(curves: Curves, cluster: int, a: float, doses: Floats, scale: str,
     if scale != "difference":
         heights = _logarithm(curves, heights, both, odds=scale == "odds_ratio")
     found = curves.estimates((heights[1:] - heights[:1]).over(np.where(doses == a, np.inf, 1)))  # a's own is exact
-    table = intervals.banded(doses, found.estimate, found.errors, level, found.freedom)
+    table = intervals.banded(doses, *found, level)
     table["p_value"] = intervals.p_values(*found)
     table["supported"] = curves.supported(cluster, doses) & curves.supported(cluster, both[:1])
     if scale != "difference":

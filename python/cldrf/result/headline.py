@@ -1,7 +1,7 @@
 """The effect that a summary leads with, and the doses that it compares."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cldrf.result.curves import Curves
@@ -64,6 +64,11 @@ def explanation(curves: Curves) -> str:
 
 def listed(names: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def some_of(names: Iterable[str], most: int = 8) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if distinct[most:] else "")
 
 
 def number(value: float) -> str:

@@ -150,7 +150,7 @@ def from_draws(draws: ArrayLike, level: float) -> dict[str, Any]:
 
 
 def banded(
-    doses: Floats, estimate: Floats, errors: Floats, level: float, freedom: Degrees, limits: Limits = symmetric
+    doses: Floats, estimate: Floats, errors: Floats, freedom: Degrees, level: float, limits: Limits = symmetric
 ) -> dict[str, Floats]:
     """The columns of a curve table, from `dose` to `band_upper`."""
     se = standard_errors(errors)

@@ -49,8 +49,7 @@ def curve_table(curves: Curves, quantity: Callable[[int, Floats], Linear], doses
     parts = []
     for cluster in range(curves.n_clusters):
         linear = quantity(cluster, doses)
-        errors, freedom = curves.errors(linear), curves.freedom_of(linear)
-        columns = intervals.banded(doses, linear.estimate, errors, level, freedom, linear.limits)
+        columns = intervals.banded(doses, *curves.estimates(linear), level, linear.limits)
         parts.append(columns | {"supported": curves.supported(cluster, doses)})
     return by_cluster(parts, curves.groups)
 

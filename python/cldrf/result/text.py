@@ -8,12 +8,11 @@ from cldrf.data import Schema
 from cldrf.result import slopes
 from cldrf.result.cautions import cautions
 from cldrf.result.curves import Curves
-from cldrf.result.headline import Headline, explanation, headline_effects, number
+from cldrf.result.headline import Headline, explanation, headline_effects, number, some_of
 from cldrf.result.model import Model
 from cldrf.result.readings import ALL_ROWS, beside, readings
 
 _WIDTH = 100
-_MOST_NAMES = 8
 
 
 def describe(model: Model) -> str:
@@ -64,12 +63,6 @@ def careful(notes: Iterable[str]) -> list[str]:
     """The paragraph of cautions, if there are any."""
     lines = [wrap(note, "  - ") for note in notes]
     return ["\n".join(["Be careful:", *lines])] if lines else []
-
-
-def some_of(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = len(distinct) - _MOST_NAMES
-    return ", ".join(distinct[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
 def finding(model: Model) -> str:

@@ -10,8 +10,8 @@ from cldrf.fitted import Fit
 from cldrf.options import one_of, whole_number
 from cldrf.result import Curves, Model
 from cldrf.result.contrasts import SCALES, ratio_name
+from cldrf.result.headline import some_of
 from cldrf.result.readings import ALL_ROWS
-from cldrf.result.text import some_of
 from cldrf.tabulation.formats import Table
 
 _MOST_DECIMALS = 15

@@ -91,11 +91,16 @@ def cover_weights(runs=200):
 
 
 def by_rows():
-    for p in (1, 2, 6, 20):
-        taken = [seconds(partial(whole, *confounded(n, p)), 1) for n in (2000, 10_000)]
-        print(
-            f"Independence weights, {p} covariates: {duration(taken[0])} at 2,000 rows, {duration(taken[1])} at 10,000"
-        )
+    whole(*confounded(100, 1))  # so that no import is timed
+    designs = {f"{p} covariates": partial(confounded, p=p) for p in (1, 2, 6, 20)} | {"7 indicators": indicated}
+    for name, design in designs.items():
+        taken = [seconds(partial(whole, *design(n)), 1) for n in (2000, 10_000)]
+        print(f"Independence weights, {name}: {duration(taken[0])} at 2,000 rows, {duration(taken[1])} at 10,000")
+
+
+def indicated(n):
+    dose, covariates = confounded(n, 7)
+    return dose, 1.0 * (covariates > 0.8)
 
 
 def whole(dose, covariates):

@@ -50,6 +50,14 @@ def test_the_exact_solver_reaches_the_minimum(core, shape, penalty):
     assert fit.criterion == pytest.approx(criterion(*data, best), abs=1e-9)
 
 
+@pytest.mark.parametrize("penalty", [0, 2])
+def test_the_exact_solver_reaches_the_minimum_where_categories_make_many_rows_alike(core, penalty):
+    dose, covariates = confounded(600, 7)
+    data = dose, standardised(covariates > 0.8)
+    fit, best = core.independence_weights(*data, penalty=penalty), best_weights(*data, penalty)
+    assert fit.gap <= 1e-9 and fit.criterion == pytest.approx(criterion(*data, best), abs=1e-9)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_approximation_comes_within_a_fifth_of_the_minimum(core, shape):
     data = SHAPES[shape](*confounded(2000, 3))

@@ -13,13 +13,13 @@ class Kernel {
   Vector times(const Vector& x) const;
   // From entries in single precision, which are twice as quick to read. A small ridge keeps them definite.
   Vector roughly_times(const Vector& x) const;
-  Vector column(Index j) const { return column_from(0, j); }
+  Vector column(Index j) const;
+  double between_alike(Index i, Index j) const;  // the entry of two points with equal covariates
   Array diagonal() const { return 4 * covariate_offsets_ * dose_offsets_; }
 
  private:
   template <class Panel>
   Vector product(const std::vector<Panel>& panels, const Vector& x) const;
-  Vector column_from(Index first, Index j) const;
 
   const Programme& programme_;
   Runtime& runtime_;

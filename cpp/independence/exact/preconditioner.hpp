@@ -5,10 +5,12 @@
 
 namespace cldrf::independence {
 
-// The inverse of a pivoted Cholesky approximation of K plus a diagonal, over the free points.
+// The inverse of an approximation of K plus the ridge, over the free points: a randomly pivoted Cholesky factor, and a
+// remainder that is independent between points, but for a Markov chain along the doses of those with equal covariates.
+// Categories make many such points, and K is nearly singular among them.
 class Preconditioner {
  public:
-  Preconditioner(const Kernel& kernel, const Array& ridge, Runtime& runtime);
+  Preconditioner(const Programme& programme, const Kernel& kernel, const Array& ridge, Runtime& runtime);
 
   // `free` is 1 for a point that may move and 0 for one held at zero.
   void restrict_to(const Array& free);
@@ -16,10 +18,21 @@ class Preconditioner {
   Vector operator()(const Vector& residual) const;
 
  private:
-  Vector combination(const Eigen::VectorXf& coefficients) const;  // of the factor's first columns
+  // A point's remainder is whitened as own × its value - carried × the previous point's.
+  struct Link {
+    Index previous = 0;           // itself, if it starts a chain
+    double own = 0, carried = 0;  // zero unless it is free
+  };
 
-  Eigen::MatrixXf factor_;  // Single precision halves the memory traffic, and only guides the search.
-  Array precision_, free_;
+  Link link_between(Index point, Index previous) const;
+  void add_to_capacitance(const Indices& points, double sign);
+
+  const Kernel& kernel_;
+  Indices chains_;  // of each point
+  std::vector<Link> links_;
+  Eigen::MatrixXf factor_, whitened_;  // Single precision halves the memory traffic, and only guides the search.
+  Array variances_;                    // of the remainder
+  double shared_;                      // the part of them that is added for a whole chain
   Matrix capacitance_;
   DefiniteFactor cholesky_;
 };

@@ -30,27 +30,34 @@ double duality_gap(const Array& x, const Array& slack) {
 Solution solve_exactly(const Programme& programme, Runtime& runtime) {
   const Kernel kernel(programme, runtime);
   const Array ridge = programme.ridge + kJitter / programme.mass;
-  Preconditioner preconditioner(kernel, ridge, runtime);
+  Preconditioner preconditioner(programme, kernel, ridge, runtime);
   Array free = Array::Ones(programme.size()), x = 0 * free, slack = -free;
-  const auto times = [&](const Vector& step) -> Array { return kernel.times(step).array() + ridge * step.array(); };
+  const auto times = [&](const Vector& step, bool roughly) -> Array {
+    return (roughly ? kernel.roughly_times(step) : kernel.times(step)).array() + ridge * step.array();
+  };
 
-  double tolerance = 1e-3;  // Precision is wasted while the free set is wrong.
+  // Precision is wasted while the free set is wrong.
+  double tolerance = 1e-2;
+  bool settled = false;
   for (int round = 0; round < kMostRounds; ++round) {
-    const auto times_free = [&](const Vector& step) -> Vector {
-      return free * (round < kRoughRounds ? kernel.roughly_times(step).array() + ridge * step.array() : times(step));
-    };
+    const bool roughly = round < kRoughRounds;
+    const auto times_free = [&](const Vector& step) -> Vector { return free * times(step, roughly); };
     preconditioner.restrict_to(free);
     x += conjugate_gradients(times_free, preconditioner, -free * slack, tolerance).array();
-    slack = times(x) - 1;
+    const bool precise = settled || round >= kRoughRounds / 2;
+    slack = times(x, !precise) - 1;
+    if (const double gap = duality_gap(x, slack); precise && x.minCoeff() >= 0 && gap <= kGap)
+      return {x / x.sum(), (x * (slack + 1 - ridge * x)).sum() / square(x.sum()) - programme.constant(), gap};
     const Indices wrong = where((free > 0).select(x < 0, slack < 0));
-    if (const double gap = duality_gap(x, slack); x.minCoeff() >= 0 && gap <= kGap) {
-      const Vector shares = x / x.sum();
-      return {shares, shares.dot(kernel.times(shares)) - programme.constant(), gap};
-    }
     exchange(free, wrong, round);
-    x *= free;
-    if (!wrong.empty()) slack = times(x) - 1;
-    tolerance = std::max(kGap * x.sum() / 5, tolerance * (wrong.empty() ? 1e-4 : 0.4));
+    for (const Index i : wrong) {
+      if (free(i) > 0 || x(i) == 0) continue;
+      slack -= x(i) * kernel.column(i).array();
+      slack(i) -= x(i) * ridge(i);
+      x(i) = 0;
+    }
+    settled = settled || wrong.empty();
+    tolerance = std::max(kGap * x.sum() / 5, tolerance * (wrong.empty() ? 1e-4 : 0.3));
   }
   throw InputError(kNotSettled);
 }

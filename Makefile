@@ -18,8 +18,9 @@ unexport MAKEFLAGS
 demo: $(VENV)/.installed
 	$(BIN)/cldrf demo
 
+# The workers fill the processors, so the libraries' own threads would only spin against them.
 test: $(VENV)/.tested $(R_ENV)/.built
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 # The source package, and a wheel with every vector level made from it.
 dist: $(VENV)/.packaged

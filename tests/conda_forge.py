@@ -4,6 +4,7 @@ CONDA_SUBDIR names another platform than this one, such as win-64.
 """
 
 import asyncio
+import fcntl
 import os
 import subprocess
 import sys
@@ -11,9 +12,11 @@ from pathlib import Path
 
 
 def provide(prefix, packages):
-    """Installs on first use, in a process that can end as this script does."""
-    if not (prefix / ".built").exists():
-        subprocess.run([sys.executable, __file__, prefix, *packages], check=True)
+    """Installs on first use, in a process that can end as this script does. Tests side by side wait for one install."""
+    with Path(__file__).open() as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if not (prefix / ".built").exists():
+            subprocess.run([sys.executable, __file__, prefix, *packages], check=True)
 
 
 async def _install(prefix, packages):

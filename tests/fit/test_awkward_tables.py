@@ -75,11 +75,14 @@ def test_one_mistyped_outcome_neither_makes_a_cluster_nor_hides_one(wild):
 
 @pytest.mark.parametrize("method", ["mixture", "paper"])
 def test_more_clusters_than_the_rows_hold_are_finite_or_refused(method):
+    refused = []
     for n in range(20, 120, 14):
         try:
             assert np.isfinite(fit(DATA.head(n), clusters=6, method=method).curves().to_numpy(float)).all()
         except cldrf.InputError as error:
             assert "rows" in str(error)
+            refused.append(n)
+    assert 20 in refused and 118 not in refused
 
 
 def test_the_names_of_a_category_s_levels_do_not_matter():

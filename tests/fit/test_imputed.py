@@ -141,3 +141,14 @@ def test_the_report_s_call_repeats_a_fit_of_several_files(tables, tmp_path):
     result = fit(paths, clusters=1)
     exec(call(result._curves), scope := {"data": paths})
     assert_identical(scope["fit"], result)
+
+
+def test_the_gps_and_the_overlap_are_means_over_the_tables(result):
+    each = result.imputations
+    np.testing.assert_allclose(result.gps, np.mean([one.gps for one in each], axis=0))
+    numbers = [one.overlap().select_dtypes("number") for one in each]
+    np.testing.assert_allclose(result.overlap().select_dtypes("number"), np.mean(numbers, axis=0))
+
+
+def test_it_has_converged_only_if_every_table_has(result, tables):
+    assert result.converged and not fit(tables, max_iter=1, tol=0).converged

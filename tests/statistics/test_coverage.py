@@ -1,36 +1,47 @@
 """Quick, seeded runs of benchmarks/scorecard.py: do the intervals cover the truth?"""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from designs import DESIGNS, truth
-from scorecard import holds, score, too_wide
+from scorecard import EVERY, holds, score, slack, too_wide
 
 import cldrf
 
 RUNS = 60
+NAMES = [
+    "one-plain",
+    "one-zeros-by-dose",
+    "one-wave",
+    "one-weighted",
+    "one-correlated",
+    "crossing-apart",
+    "crossing-skewed",
+    "crossing-weighted",
+    "crossing-correlated",
+    "unequal-zeros",
+    "unequal-zeros-apart",
+    "panel-2",
+    "panel-10-curved",
+]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "one-plain",
-        "one-zeros-by-dose",
-        "one-wave",
-        "one-weighted",
-        "one-correlated",
-        "crossing-apart",
-        "crossing-skewed",
-        "crossing-weighted",
-        "crossing-correlated",
-        "unequal-zeros",
-        "unequal-zeros-apart",
-        "panel-2",
-        "panel-10-curved",
-    ],
-)
+@cache
+def scores_of(name):
+    return score(name, 800, RUNS)
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_intervals_and_bands_cover_the_truth(name):
-    scores = score(name, 800, RUNS)
+    scores = scores_of(name)
     assert holds(name, scores, RUNS) and scores["band"] > 0.85, scores
+
+
+def test_over_those_designs_together_intervals_are_not_too_wide():
+    """The runs of one design are too few to show it."""
+    shares = [scores_of(name)["pointwise"] for name in NAMES if not EVERY[name].bounded]
+    assert np.mean(shares) <= 0.97 + slack(RUNS * len(shares)) < 1, shares
 
 
 @pytest.mark.parametrize("name", ["modified-correlated", "faintly-modified", "risks", "omitted-confounder"])

@@ -21,4 +21,4 @@ def test_extra_memory_counts_what_the_work_frees_again():
 
 def test_the_features_of_a_fit_and_the_readers_can_be_timed():
     timings = features.measure(Survey(400, 3, 2, levels=3, weights=True, gaps=0.02), ["python", "reading"], repeats=1)
-    assert {"compare", "report", "read: xlsx"} <= {timing.feature for timing in timings}
+    assert {"compare", "report", "sensitivity", "table", "read: xlsx"} <= {timing.feature for timing in timings}

@@ -6,6 +6,7 @@ import pytest
 
 from cldrf import InputError
 from cldrf.data import reread_sample
+from cldrf.data.new_rows import read_new_rows
 from cldrf.saving.document import DATA
 
 COVARIATES = [
@@ -74,3 +75,9 @@ def test_a_transformed_series_is_not_mistaken_for_the_column_it_is_named_after(t
     rows = reread_sample(table.assign(x1=1, x2=1), schema)
     assert (schema.columns, rows.outcome) == (("x1", "x2"), None)
     assert reread_sample(table.assign(x1=1, x2=1, outcome=7), schema).outcome[0] == 7
+
+
+@pytest.mark.parametrize("reader", [reread_sample, read_new_rows])
+def test_rows_with_none_of_the_columns_of_a_fit_without_covariates_are_refused(table, reader):
+    with pytest.raises(InputError, match="none of the fit's columns"):
+        reader(table[["region"]], read(table, covariates=()).schema)

@@ -78,6 +78,6 @@ def test_a_transformed_series_is_not_mistaken_for_the_column_it_is_named_after(t
 
 
 @pytest.mark.parametrize("reader", [reread_sample, read_new_rows])
-def test_rows_with_none_of_the_columns_of_a_fit_without_covariates_are_refused(table, reader):
+def test_rows_with_none_of_the_columns_of_a_fit_without_covariates_are_refused(table, read, reader):
     with pytest.raises(InputError, match="none of the fit's columns"):
         reader(table[["region"]], read(table, covariates=()).schema)

@@ -1,8 +1,8 @@
-"""One curve beside mgcv's: its error and coverage on the designs that were set aside, and its time. It needs R.
+"""One curve beside mgcv's: its error and coverage on set-aside or published designs, and its time. It needs R.
 
 mgcv is `bam(discrete = TRUE)` with a smooth for the dose, for each covariate and for each product of the two.
 
-    python benchmarks/curves.py accuracy [--n 1000] [--runs 40]
+    python benchmarks/curves.py accuracy [--published] [--n 1000] [--runs 40]
     python benchmarks/curves.py speed
 """
 
@@ -12,7 +12,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from designs import DESIGNS, Array
-from set_aside_curves import CURVE_DESIGNS
+from published_curves import PUBLISHED_DESIGNS
+from set_aside_curves import CURVE_DESIGNS, CurveDesign
 from timing import headings, report, seconds
 
 import cldrf
@@ -39,9 +40,9 @@ def fitted(y: Array, t: Array, x: Array) -> cldrf.Fit:
     return cldrf.fit(outcome=y, dose=t, covariates=x, clusters=1, threads=1)
 
 
-def score(r: Session, name: str, n: int, runs: int) -> dict[str, float]:
-    doses, truth = CURVE_DESIGNS[name].truth()
-    samples = [CURVE_DESIGNS[name].draw(np.random.default_rng([n, run, *name.encode()]), n) for run in range(runs)]
+def score(r: Session, name: str, design: CurveDesign, n: int, runs: int) -> dict[str, float]:
+    doses, truth = design.truth()
+    samples = [design.draw(np.random.default_rng([n, run, *name.encode()]), n) for run in range(runs)]
     tables = pd.concat([fitted(*sample).curves(doses).assign(truth=truth) for sample in samples], keys=range(runs))
     error = np.sqrt(np.mean((tables["estimate"] - tables["truth"]) ** 2))
     theirs = np.sqrt(np.mean([(r.call(MGCV, *sample, doses)["curve"] - truth) ** 2 for sample in samples]))
@@ -53,9 +54,9 @@ def score(r: Session, name: str, n: int, runs: int) -> dict[str, float]:
     }
 
 
-def accuracy(n: int, runs: int) -> None:
+def accuracy(designs: dict[str, CurveDesign], n: int, runs: int) -> None:
     with Session() as r:
-        table = pd.DataFrame({name: score(r, name, n, runs) for name in CURVE_DESIGNS}).T
+        table = pd.DataFrame({name: score(r, name, design, n, runs) for name, design in designs.items()}).T
     print(table.round(3).to_string())
     print(
         f"Error {np.exp(np.log(table['over_mgcv']).mean()):.2f} of mgcv's (geometric mean). "
@@ -77,7 +78,9 @@ def speed() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=["accuracy", "speed"])
+    parser.add_argument("--published", action="store_true", help="score the published designs")
     parser.add_argument("--n", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=40)
     args = parser.parse_args()
-    accuracy(args.n, args.runs) if args.what == "accuracy" else speed()
+    designs = PUBLISHED_DESIGNS if args.published else CURVE_DESIGNS
+    accuracy(designs, args.n, args.runs) if args.what == "accuracy" else speed()

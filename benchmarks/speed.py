@@ -1,12 +1,16 @@
-"""cldrf beside its peers, on the paper's design with four clusters and with the same threads."""
+"""cldrf beside its peers, with the same threads. A whole analysis is timed on five designs."""
 
 import argparse
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import growth
 import numpy as np
+import pandas as pd
+from designs import DESIGNS
 from threadpoolctl import threadpool_limits
 from timing import extra_bytes, headings, report, seconds
 
@@ -15,17 +19,29 @@ import cldrf
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 LOOP_ROWS = 10**6
-FLEXMIX = """function(y, t, x1, x2) {
+TIMED = ["paper-4", "three-fanning", "crossing-skewed", "own-confounding", "one-bent-confounder"]
+FLEXMIX = """function(columns) {
   loadNamespace("flexmix")
+  rows <- as.data.frame(columns)
+  formula <- reformulate(names(rows)[-1], "V1")
   set.seed(0)
-  taken <- system.time(flexmix::stepFlexmix(y ~ t + x1 + x2, k = 1:7, nrep = 3, verbose = FALSE))
+  taken <- system.time(flexmix::stepFlexmix(formula, rows, k = 1:7, nrep = 3, verbose = FALSE))
   list(seconds = taken[["user.self"]] + taken[["sys.self"]])
 }"""
-GROUPED_FLEXMIX = FLEXMIX.replace("x1, x2", "a, unit").replace("x1 + x2", "a | unit, data = data.frame(y, t, a, unit)")
+GROUPED_FLEXMIX = FLEXMIX.replace('reformulate(names(rows)[-1], "V1")', "V1 ~ V2 + V3 | V4")
+
+
+def table(design, n):
+    """The outcome, the dose, and then the covariates."""
+    if design in DESIGNS:
+        return DESIGNS[design].study(np.random.default_rng(0), n)[0]["data"]
+    return cldrf.simulate(design, n).data
 
 
 def fit(data, threads, **options):
-    return cldrf.fit(data, outcome="y", dose="t", covariates=["x1", "x2"], threads=threads, **options)
+    return cldrf.fit(
+        data, outcome="y", dose="t", covariates=list(data.columns.drop(["y", "t"])), threads=threads, **options
+    )
 
 
 def analysis(data, threads):
@@ -66,50 +82,55 @@ def slow_start(data, method):
     return cldrf.simulate("paper-4", len(data)).labels
 
 
-def beside_flexmix(n, at_most, threads):
+def flexmix_seconds(code, columns):
     from real_r import R_ENV
 
     from cldrf.r.session import Session
 
-    data = cldrf.simulate("paper-4", n).data
-    ours = seconds(partial(analysis, data, threads), 5, threads)
     with Session(R_ENV / "lib" / "R") as r:
-        theirs = r.call(FLEXMIX, *data.to_numpy().T)["seconds"].item()
-    report(f"The whole analysis of {n:,} rows", ours, "stepFlexmix", theirs, at_most)
+        return r.call(code, columns.to_numpy(float))["seconds"].item()
+
+
+def beside_flexmix(n, at_most, threads, designs):
+    for design in designs:
+        data = table(design, n)
+        ours = seconds(partial(analysis, data, threads), 5, threads)
+        report(f"{design}, {n:,} rows", ours, "stepFlexmix", flexmix_seconds(FLEXMIX, data), at_most)
 
 
 def beside_grouped_flexmix(threads):
     import panelled
-    from real_r import R_ENV
-
-    from cldrf.r.session import Session
 
     data = panelled.two_slopes(0, units=1000, waves=10)
     data["unit"] = data["unit"].factorize()[0]
     ours = seconds(lambda: panelled.fit(data, threads=threads).curves(), 5, threads)
-    with Session(R_ENV / "lib" / "R") as r:
-        theirs = r.call(GROUPED_FLEXMIX, *data[["y", "t", "a", "unit"]].to_numpy(float).T)["seconds"].item()
+    theirs = flexmix_seconds(GROUPED_FLEXMIX, data[["y", "t", "a", "unit"]])
     report("Clusters of 1,000 units, 10,000 rows", ours, "stepFlexmix", theirs, 1 / 100)
 
 
-def beside_ols(n, threads):
+def beside_ols(work, data, at_most, threads):
     import statsmodels.api as sm
 
-    data = cldrf.simulate("paper-4", n).data
-    work = partial(analysis, data, threads)
-    ours = seconds(work, 2, threads)
-    theirs = seconds(
-        lambda: sm.OLS(data["y"], sm.add_constant(data[["t", "x1", "x2"]])).fit(cov_type="HC1").bse, 2, threads
-    )
-    report(f"The whole analysis of {n:,} rows", ours, "OLS with HC1", theirs, 0.5)
-    report(
-        "Its extra memory",
-        extra_bytes(work),
-        "the input",
-        data.to_numpy().nbytes,
-        1.25,
-        lambda size: f"{size / 1e6:.0f} MB",
-    )
+    def regression():
+        columns = pd.get_dummies(data.drop(columns="y"), drop_first=True, dtype=float)
+        return sm.OLS(data["y"], sm.add_constant(columns)).fit(cov_type="HC1").bse
+
+    ours = seconds(partial(analysis, data, threads), 2, threads)
+    report(work, ours, "OLS with HC1", seconds(regression, 2, threads), at_most)
+
+
+def many_rows(n, threads, designs):
+    for design in designs:
+        data = table(design, n)
+        beside_ols(f"{design}, {n:,} rows", data, 0.5, threads)
+    memory = extra_bytes(partial(analysis, data, threads))
+    report("Its extra memory", memory, "the input", data.to_numpy().nbytes, 1.25, lambda size: f"{size / 1e6:.0f} MB")
+
+
+def many_columns(threads):
+    for clusters in (1, 2):
+        data = replace(growth.SIZES["most-columns"], clusters=clusters).table().drop(columns="kind")
+        beside_ols(f"500 columns, 10,000 rows, clusters: {clusters}", data, 4, threads)
 
 
 def two_threads(n, _threads):
@@ -119,12 +140,13 @@ def two_threads(n, _threads):
 
 
 ROWS = {
-    "paper": partial(loop, "paper", 1),
-    "mixture": partial(loop, "mixture", 2),
-    "800": partial(beside_flexmix, 800, 1 / 100),
-    "1e5": partial(beside_flexmix, 10**5, 1 / 1000),
+    "paper": partial(loop, "paper", 0.8),
+    "mixture": partial(loop, "mixture", 1.2),
+    "800": partial(beside_flexmix, 800, 1 / 100, designs=TIMED),
+    "1e5": partial(beside_flexmix, 10**5, 1 / 1000, designs=TIMED[:1]),  # flexmix takes minutes for each
     "units": beside_grouped_flexmix,
-    "1e7": partial(beside_ols, 10**7),
+    "1e7": partial(many_rows, 10**7, designs=TIMED),
+    "columns": many_columns,
     "threads": partial(two_threads, 10**7),
 }
 

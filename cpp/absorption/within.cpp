@@ -8,13 +8,16 @@ namespace {
 
 constexpr Index kRowsInTile = 8;
 
-// Eigen would start its registers at an aligned address, and the rounding would then depend on the allocator.
 inline void add_multiple(double factor, const double* from, double* to, Index count) {
-  typedef double Unaligned [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(sizeof(double)), gnu::may_alias]];
   Index j = 0;
-  for (; j + kLanes <= count; j += kLanes)
-    *reinterpret_cast<Unaligned*>(to + j) += factor * *reinterpret_cast<const Unaligned*>(from + j);
+#pragma GCC unroll 4
+  for (; j + kLanes <= count; j += kLanes) *loose_lanes(to + j) += factor * *loose_lanes(from + j);
   for (; j < count; ++j) to[j] += factor * from[j];
+}
+
+// Calls visit(j, i) for each square of a tile: from its column j and its row i.
+[[gnu::flatten]] void for_each_square(Index columns, const auto& visit) {
+  for (Index j = 0; j < columns; j += kLanes) abreast<kRowsInTile / kLanes>([&](int i) { visit(j, i * kLanes); });
 }
 
 // Calls visit(level) for each of a row's crossed effects.
@@ -31,22 +34,22 @@ Indices with_effect_slots(Indices slots, const Block& block) {
 
 Within::Within(const Absorption& absorption, Index columns)
     : absorption_(absorption),
-      tile_(columns, kRowsInTile),
+      size_(columns),
+      tile_(Matrix::Zero((columns + kLanes - 1) / kLanes * kLanes, kRowsInTile)),
       within_(zero_strips(absorption.solved() ? columns : 0)),
       columns_(columns_of(within_)) {}
 
-void Within::load(const Columns& columns, const Block& block, Index first, Index count) {
-  const Index size = tile_.rows();
-  double* __restrict const tile = tile_.data();
+[[gnu::flatten]] void Within::load(const Columns& columns, const Block& block, Index first, Index count) {
   if (columns.empty()) tile_.setZero();
-  for (Index j = 0; j < count_of(columns); ++j) {
-    const double* const values = columns[j]->data() + first;
-#pragma GCC unroll 8
-    for (Index i = 0; i < kRowsInTile; ++i) tile[i * size + j] = values[i];
-  }
+  for_each_square(count_of(columns), [&](Index j, Index i) {
+    Lanes square[kLanes];
+    abreast<kLanes>([&](int k) { square[k] = lanes_of(*columns[std::min(j + k, size_ - 1)])[(first + i) / kLanes]; });
+    transpose(square);
+    abreast<kLanes>([&](int k) { *loose_lanes(&tile_(j, i + k)) = square[k]; });
+  });
   for (Index i = 0; i < count; ++i) {
     for_each_level(block, first + i, [&](Index level) {
-      if (level < absorption_.crossed.cols()) add_multiple(-1, &absorption_.crossed(0, level), tile + i * size, size);
+      if (level < absorption_.crossed.cols()) add_multiple(-1, &absorption_.crossed(0, level), &tile_(0, i), size_);
     });
   }
 }
@@ -74,42 +77,45 @@ void Within::subtract_nested(const Block& block, Index first, Index count) {
 }
 
 void Within::add_level_sums(const Columns& columns, const Block& block, const Strip& weight, Matrix* sums) {
-  const Index size = tile_.rows();
   if (sums[kMoments].size() == 0) {
-    sums[kMoments].setZero(size, 3), sums[kNestedFreedom].setZero(1, 1);
+    sums[kMoments].setZero(size_, 3), sums[kNestedFreedom].setZero(1, 1);
     for (const Level& level : levels_) sums[kNestedFreedom](0) += level.squared_weight / (level.weight + 1e-200);
   }
   for (Index j = 0; j < count_of(columns); ++j) {
-    sums[kMoments](j, 0) += (weight * *columns[j]).sum();
-    sums[kMoments](j, 1) += (weight * columns[j]->square()).sum();
+    const Lanes *x = lanes_of(*columns[j]), *w = lanes_of(weight);
+    sums[kMoments](j, 0) += sum_of_lanes(block.rows, [=](Index i) { return w[i] * x[i]; });
+    sums[kMoments](j, 1) += sum_of_lanes(block.rows, [=](Index i) { return w[i] * x[i] * x[i]; });
   }
   double last = -1;
   for (Index id = kCrossedEffects; id < block.ids; ++id)
     last = std::max(last, block[block.slot_of_id(id)].head(block.rows).maxCoeff());
-  if (last >= 0) column_for(last, size, sums[kByLevel]), column_for(last, 2, sums[kLevelWeights]);
+  if (last >= 0) column_for(last, size_, sums[kByLevel]), column_for(last, 2, sums[kLevelWeights]);
   for (Index row = 0; row < block.rows; ++row) {
     if (const Index count = std::min(kRowsInTile, block.rows - row); row % kRowsInTile == 0)
       load(columns, block, row, count), subtract_nested(block, row, count);
     const double* const left = &tile_(0, row % kRowsInTile);
-    if (!columns.empty()) sums[kMoments].col(2) += weight[row] * tile_.col(row % kRowsInTile).cwiseAbs2();
+    if (!columns.empty()) sums[kMoments].col(2) += weight[row] * tile_.col(row % kRowsInTile).head(size_).cwiseAbs2();
     for_each_level(block, row, [&](Index level) {
-      add_multiple(weight[row], left, &sums[kByLevel](0, level), size);
+      add_multiple(weight[row], left, &sums[kByLevel](0, level), size_);
       sums[kLevelWeights](0, level) += weight[row], sums[kLevelWeights](1, level) += square(weight[row]);
     });
   }
 }
 
-const Columns& Within::subtract(const Columns& columns, const Block& block) {
-  const Index size = tile_.rows();
+[[gnu::flatten]] const Columns& Within::subtract(const Columns& columns, const Block& block) {
   for (Index first = 0; first < block.rows; first += kRowsInTile) {
     const Index count = std::min(kRowsInTile, block.rows - first);
     load(columns, block, first, count), subtract_nested(block, first, count);
-    for (Index j = 0; j < size; ++j) {
-      double* __restrict const out = within_[j].data() + first;
-      const double *const left = tile_.data() + j, varies = absorption_.varies[j], mean = absorption_.means[j];
-#pragma GCC unroll 8
-      for (Index i = 0; i < kRowsInTile; ++i) out[i] = varies * left[i * size] + mean;
-    }
+    for_each_square(size_, [&](Index j, Index i) {
+      Lanes square[kLanes];
+      abreast<kLanes>([&](int k) { square[k] = *loose_lanes(&tile_(j, i + k)); });
+      transpose(square);
+      abreast<kLanes>([&](int k) {
+        if (j + k >= size_) return;
+        lanes_of(within_[j + k])[(first + i) / kLanes] =
+            absorption_.varies[j + k] * square[k] + absorption_.means[j + k];
+      });
+    });
   }
   return columns_;
 }

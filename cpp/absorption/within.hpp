@@ -57,7 +57,8 @@ class Within {
   void subtract_nested(const Block& block, Index first, Index count);
 
   const Absorption& absorption_;
-  Matrix tile_;  // a few rows, each with its columns side by side
+  Index size_;
+  Matrix tile_;  // a few rows, each with its columns side by side, padded to whole registers
   std::vector<Level> levels_;
   std::vector<double> totals_;  // of each level's columns
   Index level_ = 0;             // that the second reading has reached

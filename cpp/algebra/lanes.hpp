@@ -18,6 +18,11 @@ inline constexpr int kAbreast = 4;
 inline Lanes* lanes_of(Strip& strip) { return reinterpret_cast<Lanes*>(strip.data()); }
 inline const Lanes* lanes_of(const Strip& strip) { return reinterpret_cast<const Lanes*>(strip.data()); }
 
+// Registers at any address. Eigen would start its own at an aligned one, and rounding would depend on the allocator.
+typedef double LooseLanes [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(sizeof(double)), gnu::may_alias]];
+inline LooseLanes* loose_lanes(double* values) { return reinterpret_cast<LooseLanes*>(values); }
+inline const LooseLanes* loose_lanes(const double* values) { return reinterpret_cast<const LooseLanes*>(values); }
+
 inline Lanes all_lanes(double value) { return value - Lanes{}; }
 
 // What the compiler does not find by itself. `bits_above` has a bit for each lane. `pack` writes the lanes with a bit
@@ -67,6 +72,12 @@ inline void pack(const Lanes& a, unsigned bits, double* to) {
 
 inline double total(Lanes lanes) {
   return Eigen::Map<const Eigen::Array<double, kLanes, 1>>(reinterpret_cast<const double*>(&lanes)).sum();
+}
+
+// Swaps rows and columns in a square of registers.
+[[gnu::flatten]] inline void transpose(Lanes (&square)[kLanes]) {
+  using Square = Eigen::Matrix<double, kLanes, kLanes>;
+  Eigen::Map<Square, Eigen::AlignedMax>(reinterpret_cast<double*>(square)).transposeInPlace();
 }
 
 // The exponential of values from -700 to 700, to about 1e-15 of itself times its argument. Unlike Eigen's, it needs no

@@ -109,6 +109,7 @@ inline void Posterior::update_logits(Index first, Lanes (&largest)[kAbreast]) {
 // Most of the default method's time is spent here, so a few registers of rows go through all steps together.
 template <Tail kTail, Posterior::Work kWork>
 void Posterior::update_components() {
+  constexpr bool kOneExp = kWork == Work::kPosteriors && kTail == Tail::kGaussian;
   const Index count = count_of(components), rows = std::exchange(updated_, true) ? block_.rows : kBlockRows;
   const std::span mean(mean_columns()), own = mean.first(mixture_.form.own.size()), shared = mean.subspan(own.size());
   const double lean = std::tanh(mixture_.skew()), above = 1 / square(1 + lean), below = 1 / square(1 - lean);
@@ -118,7 +119,11 @@ void Posterior::update_components() {
     abreast([&](int i) { common[i] = -lanes_of(outcome)[first + i]; });
     add_combination(shared, mixture_.shared(), first, common);
     for (Index k = 0; k < count; ++k) {
-      Lanes excess[kAbreast];
+      Lanes excess[kAbreast], logit[kAbreast], odds[kAbreast];
+      abreast([&, prior = lanes_of(components[k].prior) + first](int i) {
+        logit[i] = larger(prior[i] - largest[i], all_lanes(kLeastLogPrior));
+        odds[i] = kWork == Work::kUngated || kOneExp ? all_lanes(1) : bounded_exp(logit[i]);
+      });
       abreast([&](int i) { excess[i] = common[i]; });
       add_combination(own, mixture_.own(k), first, excess);
       abreast([&, &component = components[k]](int i) {
@@ -126,17 +131,14 @@ void Posterior::update_components() {
         const Lanes residual = -excess[i], inverse = inverse_scale(k, at);
         const Lanes stiffness = inverse * inverse * (residual > 0 ? all_lanes(above) : all_lanes(below));
         const Lanes square = residual * residual * stiffness;
-        const Lanes logit = larger(lanes_of(component.prior)[at] - largest[i], all_lanes(kLeastLogPrior));
-        const Lanes odds = kWork == Work::kUngated ? all_lanes(1) : bounded_exp(logit);
         const Weighed noise = weigh<kTail>(square);
-        const bool one_exp = kWork == Work::kPosteriors && kTail == Tail::kGaussian;
         all_joint[i] += lanes_of(component.posterior)[at] =
-            inverse * (one_exp ? bounded_exp(logit + gaussian_fall(square)) : odds * noise.density);
+            inverse * (kOneExp ? bounded_exp(logit[i] + gaussian_fall(square)) : odds[i] * noise.density);
         if (kWork == Work::kPosteriors) return;
         lanes_of(component.residual)[at] = residual;
         lanes_of(component.trust)[at] = noise.trust;
         lanes_of(component.precision)[at] = noise.trust * stiffness;
-        all_odds[i] += lanes_of(component.prior)[at] = odds;
+        all_odds[i] += lanes_of(component.prior)[at] = odds[i];
       });
     }
     abreast([&](int i) {

@@ -12,42 +12,43 @@ Lanes clamped(const Lanes& value, double low, double high) {
 
 // cos z, and sin z over z, by their series. To rounding for |z| ≤ π/2.
 template <int kFirst>
-Lanes trigonometric_series(const Lanes& square) {
+void trigonometric_series(const Lanes (&squares)[kAbreast], Lanes (&sums)[kAbreast]) {
   static constexpr auto kCoefficients = [] {
     std::array<double, 11> coefficients{1};
     for (int at = 1, k = kFirst; at < 11; ++at, k += 2) coefficients[at] = -coefficients[at - 1] / (k * (k + 1));
     return coefficients;
   }();
-  Lanes sum = all_lanes(kCoefficients[10]);
-#pragma GCC unroll 10
-  for (int at = 9; at >= 0; --at) sum = kCoefficients[at] + square * sum;
-  return sum;
+  abreast([&](int i) { sums[i] = all_lanes(kCoefficients.back()); });
+  for (int at = 9; at >= 0; --at) abreast([&](int i) { sums[i] = kCoefficients[at] + squares[i] * sums[i]; });
 }
 
-// Each harmonic follows from the two before it, so a column costs a few multiplications.
+// Each harmonic follows from the two before it, so a column costs a few multiplications. Beyond either end the cosine
+// is ±1, and the same recurrence then continues each one straight.
 [[gnu::flatten]] void fill_spline(const Strip& variable, const Strip& scaled, const Matrix& trends, Index rows,
                                   Strips& out) {
-  Strip twice_cosine, sines[2], beyond[2];  // for even and odd harmonics
-  const Lanes *x = lanes_of(variable), *u = lanes_of(scaled);
-  for_each_lanes(rows, [&](Index i) {
-    const Lanes z = std::numbers::pi * (clamped(u[i], 0, 1) - 0.5);
-    lanes_of(twice_cosine)[i] = -2 * z * trigonometric_series<2>(z * z);
-    lanes_of(sines[0])[i] = Lanes{};
-    lanes_of(sines[1])[i] = trigonometric_series<1>(z * z);
-    const Lanes below = smaller(u[i], Lanes{}), above = larger(u[i] - 1, Lanes{});
-    lanes_of(beyond[0])[i] = below + above;
-    lanes_of(beyond[1])[i] = below - above;
-  });
-  for (Index k = 0; k < count_of(out); ++k) {
-    const double slope = std::numbers::pi * k;
-    const bool plain = trends.size() == 0;
-    const double a = plain ? 0 : trends(0, k), b = plain ? 0 : trends(1, k), c = (plain ? 0 : trends(2, k)) - (k == 0);
-    Lanes *to = lanes_of(out[k]), *now = lanes_of(sines[k % 2]), *other = lanes_of(sines[1 - k % 2]);
-    for_each_lanes(rows, [=, outside = lanes_of(beyond[k % 2]), &twice_cosine](Index i) {
-      const Lanes sine = now[i];
-      to[i] = sine - a + slope * outside[i] - b * x[i] - c * u[i];
-      if (k > 0) other[i] = lanes_of(twice_cosine)[i] * sine - other[i];
-    });
+  const bool plain = trends.size() == 0;
+  const Lanes *u = lanes_of(scaled), *line = plain || trends.row(2).isZero(0) ? lanes_of(variable) : u;
+  for (Index first = 0; first * kLanes < rows; first += kAbreast) {
+    Lanes twice_cosine[kAbreast], even[kAbreast] = {}, odd[kAbreast];
+    const auto store = [&](Index k, const Lanes* values) {
+      const double level = plain ? 0 : trends(0, k), slope = plain ? 0 : trends(1, k) + trends(2, k);
+      abreast([&, to = lanes_of(out[k]) + first](int i) { to[i] = values[i] - level - slope * line[first + i]; });
+    };
+    const auto angle = [&](int i) { return std::numbers::pi * (u[first + i] - 0.5); };
+    const auto held = [&](int i) { return clamped(angle(i), -std::numbers::pi / 2, std::numbers::pi / 2); };
+    Lanes squares[kAbreast];
+    abreast([&](int i) { squares[i] = held(i) * held(i); });
+    trigonometric_series<2>(squares, twice_cosine);
+    trigonometric_series<1>(squares, odd);
+    abreast([&](int i) { twice_cosine[i] *= -2 * held(i), odd[i] += smaller(held(i) - angle(i), angle(i) - held(i)); });
+    store(0, u + first);
+    for (Index k = 1; k < count_of(out); k += 2) {
+      store(k, odd);
+      if (k + 1 == count_of(out)) break;
+      abreast([&](int i) { even[i] = twice_cosine[i] * odd[i] - even[i]; });
+      store(k + 1, even);
+      abreast([&](int i) { odd[i] = twice_cosine[i] * even[i] - odd[i]; });
+    }
   }
 }
 
@@ -75,10 +76,11 @@ Indices columns_needed(const Features& features, const Terms& terms) {
   const Lanes* from = lanes_of(values);
   Lanes* to = lanes_of(out);
   for_each_lanes(rows, [=, intercept = intercept, slope = slope](Index i) { to[i] = intercept + slope * from[i]; });
+  const std::array<double, 4> c{35 * step / 16, -35 * step / 16, 21 * step / 16, -5 * step / 16};
   for (Index j = 0; j < centres.size(); ++j) {
-    for_each_lanes(rows, [=, centre = centres[j], inverse = 1 / widths[j], size = step / 16](Index i) {
+    for_each_lanes(rows, [=, centre = centres[j], inverse = 1 / widths[j]](Index i) {
       const Lanes z = clamped((from[i] - centre) * inverse, -1, 1), s = z * z;
-      to[i] += size * z * (35 + s * (-35 + s * (21 - 5 * s)));
+      to[i] += z * (c[0] + s * (c[1] + s * (c[2] + s * c[3])));
     });
   }
 }
@@ -121,8 +123,11 @@ const Columns& ModelMatrix::build() {
   Strip variable;
   for (Index f = 0; f < count_of(features_); ++f) {
     if (derived_[f].empty()) continue;
-    combine(design++->build(), features_[f].weights.data(), variable);
-    features_[f].evaluate(variable, block_.rows, derived_[f]);
+    const Columns& columns = design++->build();
+    const Vector& weights = features_[f].weights;
+    const bool as_it_is = weights.size() == 1 && weights[0] == 1;
+    if (!as_it_is) combine(columns, weights.data(), variable);
+    features_[f].evaluate(as_it_is ? *columns[0] : variable, block_.rows, derived_[f]);
   }
   return design->build();
 }

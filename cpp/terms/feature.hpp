@@ -32,7 +32,7 @@ struct Feature {
   Vector weights;
   Vector values;
   RankScale scale;
-  Matrix trends;  // of a spline or ramps: what is taken from each column, on one, the variable and u
+  Matrix trends;  // of a spline or ramps: what is taken from each column, on one, and on either the variable or u
   CLDRF_FIELDS(kind, terms, weights, values, scale, trends)
 
   // Fills as many of its first columns as `out` has.

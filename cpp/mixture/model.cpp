@@ -2,6 +2,19 @@
 
 namespace cldrf {
 
+Indices Form::covariates(Index count) const {
+  Indices used(count, -1);
+  for (const Terms* terms : {&own, &shared, &gate, &spread}) {
+    for (const Term& term : *terms) {
+      for (const Index j : {term.first.slot - kCovariates, term.second.slot - kCovariates}) {
+        if (j >= 0) used[j] = j;
+      }
+    }
+  }
+  std::erase(used, -1);
+  return used;
+}
+
 Mixture widened(const Mixture& mixture, Form form) {
   const Form& old = mixture.form;
   Mixture wide{std::move(form)};

@@ -27,6 +27,9 @@ struct Form {
     return terms;
   }
 
+  // The places of those that it uses, among `count`.
+  Indices covariates(Index count) const;
+
   // A standardised outcome, on the scale that the mixture is fitted on.
   double on_scale(double outcome) const { return logarithm ? logarithm->of(Array::Constant(1, outcome))[0] : outcome; }
 

@@ -133,6 +133,7 @@ Sums MomentPass::sum(Blocks& blocks) const {
   Sums sums = no_moments(form, with_curvature);
   Posterior step(mixture, blocks.block());
   if (!from_labels) blocks.skip_labels();
+  blocks.skip_covariates_but(form.covariates(blocks.block().covariates));
   for (MomentAdder adder(step, sums); blocks.next();) {
     step.update();
     if (from_labels) step.assume_labels();

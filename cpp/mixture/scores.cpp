@@ -79,6 +79,7 @@ void ScoreFactors::expand(Strips& scores) const {
 Sums ScorePass::sum(Blocks& blocks) const {
   Sums sums{Matrix::Zero(1, 1), Matrix::Zero(mixture.form.size(), 1)};
   Posterior step(mixture, blocks.block());
+  blocks.skip_covariates_but(mixture.form.covariates(blocks.block().covariates));
   for (ScoreFactors scores(step); blocks.next();) {
     blocks.prefetch(0, 3);
     step.update();

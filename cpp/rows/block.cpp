@@ -85,7 +85,7 @@ void Blocks::prefetch(Index part, Index parts) {
     for (Index row = begin; row < end; row += kLine) __builtin_prefetch(values + row_ + kBlockRows + row);
   };
   for (const double* values : {table_.outcome.values, table_.dose.values, table_.weights}) ask(values);
-  for (const Variable& covariate : table_.covariates) ask(covariate.values);
+  for (const Index j : covariates_) ask(table_.covariates[scaling_.covariates[j].source].values);
 }
 
 void Blocks::store_state(const std::uint8_t* values) const {
@@ -102,9 +102,9 @@ bool Blocks::next() {
   const auto unchanged = [](const auto& raw) { return raw; };
   load(table_.outcome, scaling_.outcome, kOutcome);
   load(table_.dose, scaling_.dose, kDose);
-  Index slot = kCovariates;
-  for (const Covariate& covariate : scaling_.covariates)
-    load(table_.covariates[covariate.source], covariate.standardisation, slot++);
+  for (const Index j : covariates_)
+    load(table_.covariates[scaling_.covariates[j].source], scaling_.covariates[j].standardisation, kCovariates + j);
+  Index slot = kCovariates + block_.covariates;
   for (const double* membership : table_.memberships) load(membership, slot++, unchanged);
   for (const std::int32_t* id : table_.ids) load(id, slot++, unchanged);
   load(labels_, kLabel, unchanged);

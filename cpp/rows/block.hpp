@@ -58,6 +58,8 @@ class Blocks {
 
   // For a pass that does not read kLabel.
   void skip_labels() { labels_ = nullptr; }
+  // For one that reads only these covariates, by their places. The others are zero.
+  void skip_covariates_but(Indices read) { covariates_ = std::move(read); }
 
   // Writes a value for each of the block's rows to its place in a column of the table's length.
   void store(const Strip& values, auto* column) const { std::copy_n(values.data(), block_.rows, column + row_); }
@@ -84,7 +86,7 @@ class Blocks {
   const Index* order_;
   Block block_;
   const std::int32_t* labels_ = table_.labels;
-
+  Indices covariates_ = up_to(count_of(scaling_.covariates));
   bool prefetching_ = false;
 };
 

@@ -36,21 +36,21 @@ double criterion_of(const Subsample& sample, const Fitted& fit) {
 }
 
 Growth::Growth(const Subsample& sample, const Candidates& candidates, const Form& like, Index reach)
-    : sample_(sample),
-      few_(spaced_rows(sample, std::max(kStartRows, kStartRowsPerTerm * count_of(candidates.linear)))),
-      candidates_(candidates),
+    : folding_(sample, candidates, like),
+      few_(spaced_rows(sample_, std::max(kStartRows, kStartRowsPerTerm * count_of(sample.scaling.covariates)))),
       reach_(reach) {
-  offer({run_em(few_.rows(), Mixture{plain_form(like, 1, few_.weight(), candidates)}, kSearchLimits)});
+  offer({run_em(few_.rows(), Mixture{plain_form(like, 1, few_.weight(), candidates_)}, kSearchLimits)});
 }
 
-const Growth::Fits& Growth::explore() {
+Growth::Fits Growth::explore() {
   grow(sought_);
   shrink();
   do {
     judge();
   } while (grow(judged_));
   if (best_of(judged_) != best_of(sought_)) shrink(), judge();
-  return judged_;
+  sample_.runtime.parallel_for(count_of(judged_), [&](Index i) { folding_.unfold(judged_.at(i + 1)); });
+  return std::move(judged_);
 }
 
 // Adds components until a few more than the best of `fits` have been tried. False if they had been already.

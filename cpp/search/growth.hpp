@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "search/screen.hpp"
+#include "search/folding.hpp"
 
 namespace cldrf {
 
@@ -22,7 +22,7 @@ class Growth {
   double single_criterion() const { return criterion_of(few_, sought_.at(1)); }
 
   // Adds components as far as BIC leads, and at least as far as `reach`.
-  const Fits& explore();
+  Fits explore();
 
  private:
   bool grow(const Fits& fits);
@@ -32,9 +32,10 @@ class Growth {
   bool in_contention(const Fitted& fit) const;
   Fitted refined(const Rows& rows, Fitted fit) const;
 
-  const Subsample& sample_;
+  Folding folding_;
+  const Subsample& sample_ = folding_.sample();
   Subsample few_;
-  const Candidates& candidates_;
+  const Candidates& candidates_ = folding_.candidates();
   Index reach_;
   Fits sought_, judged_;
   Indices unjudged_;

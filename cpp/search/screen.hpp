@@ -10,6 +10,7 @@ struct Candidates {
   std::vector<Ladder> mean, gate, spread;
   std::vector<Terms> variables;  // whose effects may be each component's own
   Terms linear;                  // the dose and the covariates
+  Terms folded;                  // an index of further covariates, which is always shared
 };
 
 Candidates candidates_of(const Subsample& sample, const Vocabulary& vocabulary);

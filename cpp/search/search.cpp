@@ -86,7 +86,7 @@ Findings search_mixtures(const Subsample& sample, const Recording& recording, co
       if (chosen.clusters == 1 && !levels_of(found, best)) found.clear();
       add_findings(sample, logged.explore(), found);
     } else if (chosen.clusters > 1) {
-      const Growth::Fits& fits = logged.explore();
+      const Growth::Fits fits = logged.explore();
       if (criterion_of(sample, fits.at(best_of(fits))) < chosen.criterion) add_findings(sample, fits, found);
     }
   }

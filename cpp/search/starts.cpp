@@ -59,6 +59,7 @@ Form plain_form(const Form& like, Index components, double rows, const Candidate
   const Index terms = count_of(candidates.linear);
   const bool roomy = components > 1 && terms <= 12 && rows >= 12 * components * (terms + 2);
   for (const Term& term : candidates.linear) include(term, roomy || term.of_dose_alone() ? form.own : form.shared);
+  form.shared = joined(form.shared, candidates.folded);
   if (roomy) form.gate = joined(form.gate, candidates.linear);
   return form;
 }

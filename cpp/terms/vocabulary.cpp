@@ -137,8 +137,9 @@ std::vector<Terms> narrow(std::vector<Terms> variables) {
   return variables;
 }
 
-// A search costs by the square of its columns, so it does without those that explain nothing. Categories all stay.
-std::vector<Terms> worth_searching(std::vector<Terms> variables, const Promise& promise, double rows) {
+// A search costs by the square of its columns, so it has the best variables, and only such others as are `enough`.
+// Categories all stay.
+std::vector<Terms> worth_searching(std::vector<Terms> variables, const Promise& promise, double enough) {
   const auto merit = [&](const Terms& variable) {
     const Index j = covariate_of(variable);
     return variable.size() > 1 ? INFINITY : std::max({promise.lines[j], promise.modifiers[j], promise.squares[j]});
@@ -147,9 +148,8 @@ std::vector<Terms> worth_searching(std::vector<Terms> variables, const Promise& 
   std::vector<double> merits;
   for (const Terms& variable : variables) merits.push_back(merit(variable));
   std::ranges::sort(merits, std::greater());
-  std::erase_if(variables, [&](const Terms& variable) {
-    return merit(variable) < std::min(merits[kAlwaysSearched - 1], std::log(rows));
-  });
+  std::erase_if(variables,
+                [&](const Terms& variable) { return merit(variable) < std::min(merits[kAlwaysSearched - 1], enough); });
   return variables;
 }
 
@@ -168,8 +168,8 @@ Ladder oriented_splines(const Subsample& sample, Index slot, Index rungs) {
 Vocabulary vocabulary_of(const Subsample& sample) {
   const auto& covariates = sample.scaling.covariates;
   const Promise promise = promise_of(sample);
-  const std::vector<Terms> searched = worth_searching(every_variable(sample), promise, sample.weight()),
-                           variables = narrow(searched);
+  const std::vector<Terms> searched = worth_searching(every_variable(sample), promise, std::log(sample.weight())),
+                           variables = worth_searching(narrow(searched), promise, INFINITY);
   Ranking<Index> curved;
   for (Index j = 0; j < count_of(covariates); ++j) {
     if (!covariates[j].binary) curved.emplace_back(promise.squares[j] + promise.cubes[j], kCovariates + j);

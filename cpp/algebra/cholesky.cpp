@@ -84,20 +84,23 @@ Matrix Cholesky::whiten_rows(const Matrix& rows) const {
   return padded.topLeftCorner(rows.rows(), size_);
 }
 
-Matrix Cholesky::inverse_root() const {
+Matrix Cholesky::padded_inverse_root() const {
   Matrix padded = padded_zeros(size_, size_);
   padded.diagonal().setOnes();
   divide(padded, true);
-  return padded.topLeftCorner(size_, size_);
+  return padded;
 }
 
+Matrix Cholesky::inverse_root() const { return padded_inverse_root().topLeftCorner(size_, size_); }
+
 Matrix Cholesky::inverse() const {
-  const Matrix root = inverse_root();
-  return product(root, root.transpose());
+  Matrix lower = Matrix::Zero(size_, size_);
+  add_crossproduct(whitening(), lower);
+  return symmetric(std::move(lower));
 }
 
 Vector Cholesky::inverse_diagonal() const {
-  const Matrix root = inverse_root();
+  const Matrix root = padded_inverse_root();
   Vector diagonal = Vector::Zero(size_);
   for (Index j = 0; j < size_; ++j) diagonal.head(j + 1) += root.col(j).head(j + 1).cwiseAbs2();
   return diagonal;

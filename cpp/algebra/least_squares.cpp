@@ -15,7 +15,7 @@ Regression regress(const Matrix& gram) {
 Matrix submatrix(const Matrix& matrix, const Indices& kept) {
   Matrix part(count_of(kept), count_of(kept));
   for (Index j = 0; j < part.cols(); ++j) {
-    for (Index i = 0; i < part.rows(); ++i) part(i, j) = matrix(kept[i], kept[j]);
+    std::ranges::transform(kept, &part(0, j), [column = &matrix(0, kept[j])](Index i) { return column[i]; });
   }
   return part;
 }

@@ -28,6 +28,7 @@ class Cholesky {
 
  private:
   Matrix inverse_root() const;  // L'⁻¹
+  Matrix padded_inverse_root() const;
   void divide(Matrix& rows, bool triangular) const;
 
   Index size_;

@@ -70,9 +70,12 @@ Summary estimate(const Study& study, const Options& options, bool with_intervals
 
 Summary analyse(Source& source, const Options& options, Runtime& runtime) {
   runtime.announce("Reading the rows");
-  const Table drawn = draw_subsample(source, options.seed);
-  const Scaling scaling = options.earlier ? options.earlier->scaling : prepare(source, drawn, runtime);
-  const Study study{{source, scaling}, {drawn, scaling, runtime}};
+  Table drawn = draw_rows(source, options.seed);
+  const Table sample = subsample_of(drawn);
+  const Scaling scaling = options.earlier ? options.earlier->scaling : prepare(source, sample, runtime);
+  Study study{{source, scaling}, {sample, scaling, runtime}};
+  if (sample.rows < drawn.rows && drawn.rows < source.count()) study.pilot.emplace(rows_of(drawn, scaling, runtime));
+  drawn = {};
   if (!options.modifiers.empty()) return estimate(study, options, true);  // only its slopes are wanted
 
   const Clustering clustering = clustering_of(study, options);

@@ -1,5 +1,13 @@
+#include <cstdlib>
+
 #include "base/types.hpp"
 #include "bindings/bind.hpp"
+
+// glibc hands freed memory back to the system, to be faulted in again, until it has seen a large block freed.
+static void keep_freed_memory() {
+  void* volatile block = std::malloc(16 << 20);
+  std::free(block);
+}
 
 PYBIND11_MODULE(CLDRF_MODULE, module) {
   namespace py = pybind11;
@@ -11,6 +19,7 @@ PYBIND11_MODULE(CLDRF_MODULE, module) {
       py::set_error(py::module_::import("cldrf.errors").attr("InputError"), error.what());
     }
   });
+  keep_freed_memory();
   module.doc() = "The numerics of cldrf, built for one vector level.";
   bindings::bind_analysis(module);
   bindings::bind_binary(module);

@@ -52,6 +52,10 @@ std::pair<Assignment, Run> assignment_of(const Found& found, const Reading& read
   assignment.information = information_of_all(study, reading.free, fit.mixture);
   if (study.sampled()) {
     study.sample.runtime.announce("Fitting all rows");
+    if (const auto& pilot = study.pilot) {
+      const double share = static_cast<double>(pilot->source.count()) / study.rows.source.count();
+      polish(*pilot, reading.free, found.cluster_of, share * assignment.information, limits, fit.mixture);
+    }
     fit.run = polish(study.rows, reading.free, found.cluster_of, assignment.information, limits, fit.mixture);
   }
   assignment.mixture = fit.mixture;

@@ -33,6 +33,7 @@ Clustering paper_clusters(const Study& study, const Options& options) {
   // The sample was copied before the rows had clusters.
   start.model = fit.model;
   study.sample.sum(start);
+  if (study.pilot) study.pilot->sum(start);
   clustering.assignment = by_labels(start.clusters, kState);
   clustering.paper = fit.model;
   clustering.run = fit.run;

@@ -86,6 +86,21 @@ void add_outline(const PenalisedFit& fit, double weight, Estimate& estimate) {
       std::sqrt((fit.noise * gram(0, 0) + std::max(unexplained, 0.0) * gram(0, 0) / weight) / weight);
 }
 
+// Returns the sums of the last pass.
+Sums settle_all(std::vector<PenalisedFit>& fits, OutcomePass pass, const Rows& rows, const Subsample& sample) {
+  for (PenalisedFit& fit : fits) fit.restart(sample.table, true);
+  Sums sums;
+  while (!std::ranges::all_of(fits, &PenalisedFit::done)) {
+    pass.steps.clear();
+    for (const PenalisedFit& fit : fits) pass.steps.push_back(fit.step());
+    sums = rows.sum(pass);
+    sample.runtime.parallel_for(count_of(fits), [&](Index c) {
+      if (!fits[c].done()) fits[c].update(&sums[c * OutcomePass::kSums]);
+    });
+  }
+  return sums;
+}
+
 }  // namespace
 
 // A histogram's bin may hold other doses beside one at which the curve jumps or turns, and its mean is then a little
@@ -142,7 +157,7 @@ Sums OutcomePass::sum(Blocks& blocks) const {
 
 std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
                                    const std::vector<ClusterMoments>& moments, const std::vector<DoseModel>& doses,
-                                   const Specification& specification) {
+                                   const Specification& specification, const std::optional<Rows>& pilot) {
   const Index count = count_of(moments);
   const std::vector<Subsample> members = members_of(sample, assignment);
   const bool sampled = sample.count() < rows.source.count();
@@ -157,7 +172,6 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     fits[c] = std::move(surface.fit);
     if (own && independent && !fits[c].priors.blocks.empty()) fits[c].thin(growth);
     fits[c].rows_per_weight = moments[c].size.effective / moments[c].size.weight;
-    fits[c].restart(sample.table, true);
 
     Cluster& cluster = estimates[c].cluster;
     cluster.size = moments[c].size;
@@ -180,15 +194,14 @@ std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, co
     estimates[c].cluster.curve = {.dose = doses[c]};
     pass.bins.push_back(span_expected_dose(moments[c].gram, moments[c].size.rows, estimates[c].cluster.curve));
   }
-  Sums sums;
-  while (!std::ranges::all_of(fits, &PenalisedFit::done)) {
-    pass.steps.clear();
-    for (const PenalisedFit& fit : fits) pass.steps.push_back(fit.step());
-    sums = rows.sum(pass);
-    sample.runtime.parallel_for(count, [&](Index c) {
-      if (!fits[c].done()) fits[c].update(&sums[c * OutcomePass::kSums]);
-    });
+  if (pilot && std::ranges::any_of(fits, &PenalisedFit::thinned)) {
+    std::vector<PenalisedFit> trials = fits;
+    const double growth = static_cast<double>(rows.source.count()) / pilot->source.count();
+    for (PenalisedFit& trial : trials) trial.thin(1);  // which takes every row
+    settle_all(trials, pass, *pilot, sample);
+    for (Index c = 0; c < count; ++c) fits[c].start_from(std::move(trials[c]), growth);
   }
+  const Sums sums = settle_all(fits, pass, rows, sample);
 
   for (Index c = 0; c < count; ++c) {
     const PenalisedFit& fit = fits[c];

@@ -28,9 +28,9 @@ Vector percentiles_of(const Distribution& doses, const Features& features);
 // Sets the curve's knots of the expected dose, and returns bins for it. `gram` is of dose_terms().
 MomentBins span_expected_dose(const Matrix& gram, double rows, Curve& curve);
 
-// Each cluster's outcome model, and its average over the cluster's rows.
+// Each cluster's outcome model, and its average over the cluster's rows. A `pilot` gives the fit to all a better start.
 std::vector<Estimate> fit_outcomes(const Rows& rows, const Subsample& sample, const Assignment& assignment,
                                    const std::vector<ClusterMoments>& moments, const std::vector<DoseModel>& doses,
-                                   const Specification& specification);
+                                   const Specification& specification, const std::optional<Rows>& pilot = {});
 
 }  // namespace cldrf

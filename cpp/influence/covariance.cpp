@@ -48,6 +48,10 @@ Matrix shifts_at_bounds(const Estimate& estimate, const Matrix& by_bounds) {
   return profile_bounds;
 }
 
+Matrix sandwich(const Matrix& left, const Matrix& meat, const Matrix& right) {
+  return product(product(left, meat), right.transpose());
+}
+
 // From the meat to the covariance.
 struct Bread {
   Bread(const InfluencePass& pass, const Sums& sums) : estimates(pass.estimates) {
@@ -71,6 +75,8 @@ struct Bread {
            product(with_scores, through_mixture[b].transpose());
   }
 
+  Matrix curves_bread(Index c) const { return breads[c].bottomRows(estimates[c].cluster.curve.coordinates()); }
+
   // `with_bias` adds that of the smoothing and of the point masses.
   Variances around(const WholeMeat& whole, bool with_bias) const {
     const Index clusters = count_of(estimates);
@@ -83,13 +89,10 @@ struct Bread {
           meat += product(profile_bounds[a], profile_bounds[b].transpose());
         const Vector& shrinkage = estimates[a].shrinkage;
         if (with_bias && a == b) meat.diagonal().segment(Layout(estimates[a]).outcome, shrinkage.size()) += shrinkage;
-        const Matrix joint = product(product(breads[a], meat), breads[b].transpose());
-        Matrix& curves = variances.curves[a * clusters + b];
-        curves =
-            joint.bottomRightCorner(estimates[a].cluster.curve.coordinates(), estimates[b].cluster.curve.coordinates());
+        variances.curves[a * clusters + b] = sandwich(curves_bread(a), meat, curves_bread(b));
         if (a != b) continue;
-        variances.coefficients.push_back(
-            joint.topLeftCorner(joint.rows() - curves.rows(), joint.rows() - curves.rows()));
+        const Matrix bread = breads[a].topRows(Layout(estimates[a]).averages);
+        variances.coefficients.push_back(sandwich(bread, meat, bread));
       }
     }
     return variances;

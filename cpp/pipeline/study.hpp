@@ -28,6 +28,7 @@ struct Study {
   Rows rows;
   Subsample sample;
   std::optional<Recording> recording;  // if the rows cannot show it themselves, as in a resample
+  std::optional<Rows> pilot;           // more rows than the sample, and far fewer than all
 
   bool sampled() const { return sample.count() < rows.source.count(); }
 };

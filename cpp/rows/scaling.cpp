@@ -22,7 +22,9 @@ Standardisation usable(Standardisation standardisation) {
 }  // namespace
 
 Array values_of(const Variable& variable, Index rows) {
-  return Array::NullaryExpr(rows, [&](Index row) { return variable[row]; });
+  const Eigen::Map<const Array> values(variable.values, rows);
+  if (variable.level) return (values == *variable.level).cast<double>();
+  return values;
 }
 
 Standardisation robust_standardisation(const Array& values) {

@@ -8,8 +8,9 @@ namespace cldrf {
 namespace {
 
 constexpr Index kRunRows = 50;  // that are drawn side by side, so that few units are cut
-// A table of up to this many subsamples is sorted whole and then thinned, so that neither seed nor order matters.
-constexpr Index kSortedWhole = 5;
+// A table of up to this many rows is sorted whole and then thinned, so that neither seed nor order matters.
+constexpr Index kMostDrawn = 5 * kSubsampleRows;
+constexpr Index kWorthAPilot = 20 * kMostDrawn;
 
 Indices evenly_spaced(Index count, Index most) {
   Indices places(std::min(count, most));
@@ -17,7 +18,9 @@ Indices evenly_spaced(Index count, Index most) {
   return places;
 }
 
-Table sorted_by_value(const Table& table) {
+}  // namespace
+
+Table subsample_of(const Table& table) {
   // Ties in the outcome fall to keys that the signs, the units and the order of the other columns do not change.
   const Array outcome = values_of(table.outcome, table.rows);
   const Array high_outcome = (outcome > outcome.mean()).cast<double>(), side = high_outcome - high_outcome.mean();
@@ -40,10 +43,9 @@ Table sorted_by_value(const Table& table) {
   return gather(table, order);
 }
 
-}  // namespace
-
 Indices subsample_positions(Index all, bool in_units, std::uint64_t seed) {
-  const Index size = all <= kSortedWhole * kSubsampleRows && !in_units ? all : std::min(all, kSubsampleRows);
+  const Index size =
+      std::min(all, !in_units && (all <= kMostDrawn || all >= kWorthAPilot) ? kMostDrawn : kSubsampleRows);
   Random random(seed, 0);
   const Index run = in_units && size < all ? kRunRows : 1, runs = size / run;
   Indices positions;
@@ -54,8 +56,8 @@ Indices subsample_positions(Index all, bool in_units, std::uint64_t seed) {
   return positions;
 }
 
-Table draw_subsample(Source& source, std::uint64_t seed) {
-  return sorted_by_value(source.pick(subsample_positions(source.count(), source.in_units(), seed)));
+Table draw_rows(Source& source, std::uint64_t seed) {
+  return source.pick(subsample_positions(source.count(), source.in_units(), seed));
 }
 
 double Subsample::weight() const { return column(kWeight).sum(); }

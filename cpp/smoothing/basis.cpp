@@ -6,9 +6,8 @@ namespace cldrf {
 namespace {
 
 constexpr Index kRankSteps = 13;
-constexpr double kStepWidth = 3.7;     // in the gaps between their centres
-constexpr double kCommonShare = 0.05;  // no value counts for more in placing them
-constexpr double kTail = 0.005;        // beyond it a spline is straight
+constexpr double kStepWidth = 3.7;  // in the gaps between their centres
+constexpr double kTail = 0.005;     // beyond it a spline is straight
 
 Strip strip_of(const Array& values, Index first, double padding) {
   const Index count = std::min(kBlockRows, values.size() - first);
@@ -20,7 +19,7 @@ Strip strip_of(const Array& values, Index first, double padding) {
 }  // namespace
 
 RankScale rank_scale(const Distribution& values, double rank_share) {
-  const Distribution flat = values.flattened(kCommonShare);
+  const Distribution flat = values.flattened();
   Strip ends = Strip::Constant(flat.quantile(kTail)), ranks;
   ends[1] = flat.quantile(1 - kTail);
   std::vector<double> centres;

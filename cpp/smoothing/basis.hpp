@@ -36,7 +36,6 @@ class Observed {
 
   const Distribution& distribution() const { return distribution_; }
   Index distinct() const { return count_of(distribution_.values()); }
-  double mean() const { return mean_; }
 
   // A power of the distance from its mean.
   Basis power(int exponent) const;

@@ -22,23 +22,26 @@ constexpr double kCovariateRankShare = 0.5, kMarginRankShare = 0.8;
 // A covariate, or all levels of a category.
 struct Candidate {
   Basis line;
-  std::optional<Observed> observed;  // if it has more than two values
-  double bend = 0, modifier = 0;     // squared scores
+  bool bends = false;  // if it has more than two values
+
+  Basis power(int exponent) const { return {{{line.factors[0].slot, exponent, line.factors[0].origin}}, {1}}; }
 };
 
 // A category has a column for its reference level too, or the prior would depend on which level that is.
-std::vector<Candidate> candidates_in(const Subsample& sample, Features& features) {
-  const Subsample few = spaced_rows(sample, kPlacingRows);
+std::vector<Candidate> candidates_in(const Subsample& sample, const Subsample& few, Features& features) {
   const Array weights = few.column(kWeight);
   std::vector<Candidate> candidates;
   for (const Terms& variable : variables_of(sample)) {
     Candidate candidate;
     Feature reference{.weights = Vector::Constant(count_of(variable), -1)};
     for (const Term& term : variable) {
-      Observed observed(term.first, few.column(term.first.slot), weights);
-      if (observed.distinct() < 2) continue;
-      reference.terms.push_back({candidate.line.factors.emplace_back(observed.power(1).factors[0])});
-      if (observed.distinct() > 2) candidate.observed = std::move(observed);
+      const Array values = few.column(term.first.slot);
+      const double low = (weights > 0).select(values, INFINITY).minCoeff(),
+                   high = (weights > 0).select(values, -INFINITY).maxCoeff();
+      if (!(low < high)) continue;
+      candidate.line.factors.push_back({term.first.slot, 1, (values * weights).sum() / weights.sum()});
+      reference.terms.push_back({candidate.line.factors.back()});
+      candidate.bends = (weights > 0 && values > low && values < high).any();
     }
     if (reference.terms.empty()) continue;
     if (variable.size() > 1) {
@@ -121,19 +124,18 @@ struct Probes {
   Probes(const std::vector<Candidate>& candidates, const Indices& chosen, int highest_power) {
     for (const Index c : chosen) {
       for (const Factor& factor : candidates[c].line.factors) terms.push_back({factor});
-      for (int power = 2; power <= highest_power && candidates[c].observed; ++power)
-        terms.push_back({candidates[c].observed->power(power).factors[0]});
+      for (int power = 2; power <= highest_power && candidates[c].bends; ++power)
+        terms.push_back({candidates[c].power(power).factors[0]});
       starts.push_back(count_of(terms));
     }
   }
 };
 
-// The places of the highest merits. `selection` is about what the chosen would score by chance alone.
-Indices best_of(const std::vector<double>& merits, Index most, double& selection) {
+// The places of the highest merits, of those that are not negative.
+Indices best_of(const std::vector<double>& merits, Index most) {
   Indices order = up_to(count_of(merits));
   std::erase_if(order, [&](Index i) { return merits[i] < 0; });
   if (count_of(order) <= most) return order;
-  selection = 1 + 1.5 * std::log(count_of(order) / std::max<double>(most, 1));
   std::ranges::stable_sort(order, std::greater(), [&](Index i) { return merits[i]; });
   order.resize(most);
   return order;
@@ -155,13 +157,23 @@ Product surface_of(const Basis& first, const Basis& second) {
 }  // namespace
 
 CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features& features) {
-  std::vector<Candidate> candidates = candidates_in(sample, features);
+  const Subsample few = spaced_rows(sample, kPlacingRows);
+  const std::vector<Candidate> candidates = candidates_in(sample, few, features);
   if (candidates.empty()) return;
   const Index count = count_of(candidates);
   const auto choose = [&](const std::vector<double>& merits, const Room& room, Screened& screened) {
-    return best_of(merits, std::min<Index>(room.most, rows / room.rows_each), screened.selection);
+    const Indices best = best_of(merits, std::min<Index>(room.most, rows / room.rows_each));
+    const double tried = std::ranges::count_if(merits, [](double merit) { return !(merit < 0); });
+    // About what the chosen would score by chance alone.
+    if (tried > count_of(best)) screened.selection = 1 + 1.5 * std::log(tried / std::max<Index>(count_of(best), 1));
+    return best;
   };
   const auto width = [&](Index c) { return count_of(candidates[c].line.factors); };
+  std::map<Index, Observed> sorted;
+  const auto observed = [&](Index c) -> const Observed& {
+    const Index slot = candidates[c].line.factors[0].slot;
+    return sorted.try_emplace(c, Factor{slot}, few.column(slot), few.column(kWeight)).first->second;
+  };
   const Scores scores(sample, features);
 
   const Probes singles(candidates, up_to(count), 3);
@@ -170,7 +182,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   for (Index c = 0; c < count; ++c) {
     const Index at = singles.starts[c];
     const auto bend = [&](const Matrix& score) { return score(at + 1, 0) + score(at + 2, 0); };
-    bending.push_back(candidates[c].observed ? std::max(bend(of_outcome), bend(of_dose)) : -1);
+    bending.push_back(candidates[c].bends ? std::max(bend(of_outcome), bend(of_dose)) : -1);
     modifying.push_back(of_outcome.col(1).segment(at, width(c)).mean());
     relevance.push_back(std::max({bending[c], modifying[c], scores.main_effect(candidates[c].line.factors[0].slot)}));
   }
@@ -178,8 +190,8 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
 
   std::vector<Basis> bend_of(count);
   for (const Index c : choose(bending, kBends, bends_)) {
-    squares_.first.push_back(candidates[c].observed->power(2));
-    bend_of[c] = candidates[c].observed->spline(harmonics, kCovariateRankShare, false, features);
+    squares_.first.push_back(candidates[c].power(2));
+    bend_of[c] = observed(c).spline(harmonics, kCovariateRankShare, false, features);
     bends_.first.push_back(bend_of[c]);
   }
   squares_.selection = bends_.selection;
@@ -191,8 +203,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   }
   curved_modifiers_.selection = 1;
 
-  double unused;
-  const Indices paired = best_of(relevance, kMostPaired, unused);
+  const Indices paired = best_of(relevance, kMostPaired);
   const Probes pairs(candidates, paired, 2);
   const auto both = scores.of(pairs.terms, pairs.terms);
   std::vector<std::array<Index, 2>> listed;
@@ -205,7 +216,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
         return std::max(both[0].block(row, column, height, across).mean(),
                         both[1].block(row, column, height, across).mean());
       };
-      const bool bends = (candidates[a].observed || candidates[b].observed) && width(a) * width(b) <= 4;
+      const bool bends = (candidates[a].bends || candidates[b].bends) && width(a) * width(b) <= 4;
       listed.push_back({a, b});
       straight.push_back(merit(width(a), width(b)));
       curved.push_back(bends ? merit(pairs.starts[i + 1] - row, pairs.starts[j + 1] - column) : -1);
@@ -213,7 +224,7 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   }
   Indices products = choose(straight, kProducts, products_);
   const Index started = count_of(products);
-  for (const Index pair : best_of(straight, std::min<Index>(kMostProducts, rows / 4), unused)) include(pair, products);
+  for (const Index pair : best_of(straight, std::min<Index>(kMostProducts, rows / 4))) include(pair, products);
   products_.waiting = count_of(products) - started;
   for (const Index pair : products) {
     products_.first.push_back(candidates[listed[pair][0]].line);
@@ -221,9 +232,9 @@ CovariateBlocks::CovariateBlocks(const Subsample& sample, double rows, Features&
   }
   std::map<Index, Basis> margins;
   const auto margin = [&](Index c) {
-    if (!candidates[c].observed) return candidates[c].line;
+    if (!candidates[c].bends) return candidates[c].line;
     if (!margins.contains(c))
-      margins[c] = candidates[c].observed->spline(std::lround(0.6 * harmonics), kMarginRankShare, true, features);
+      margins[c] = observed(c).spline(std::lround(0.6 * harmonics), kMarginRankShare, true, features);
     return margins[c];
   };
   for (const Index pair : choose(curved, kSurfaces, surfaces_)) {

@@ -82,7 +82,7 @@ void PenalisedFit::thin(double growth) {
   for (const Priors::Column& column : priors.columns)
     freedom += column.is_free() ? 1 : 1 - 1 / (1 + priors.strength(column));
   const double share = std::max(1 / (1 + kThinningLoss * rows_ / freedom), kUnthinnedRows / (growth * rows_));
-  if (share > 0.5) return;
+  if (share > 0.5) return chances_.resize(0);
   // Half goes evenly, and half by leverage, so no row with a rare level is missed. A term not yet fitted has no say.
   chances_.resize(size);
   for (Index j = 0; j < size; ++j) {
@@ -90,6 +90,12 @@ void PenalisedFit::thin(double growth) {
     const double part = j == 0 ? 1 : column.is_free() || column.squares > 0 ? 1.0 / size : 0;
     chances_[j] = share * rows_ / 2 * part / (column.squares + 1e-12);
   }
+}
+
+void PenalisedFit::start_from(PenalisedFit pilot, double growth) {
+  if (!thinned()) return;
+  pilot.thin(growth);
+  model.coefficients = pilot.model.coefficients, chances_ = pilot.chances_;
 }
 
 WorkingStep PenalisedFit::step() const {

@@ -27,6 +27,10 @@ class PenalisedFit : public PenalisedModel {
   void restart(const Table& table, bool exactly);
   // The next fit is to `growth` times the rows of the last, which lets it thin its Gram matrix.
   void thin(double growth);
+  bool thinned() const { return chances_.size() > 0; }
+  // If it is thinned, it can be so much more from a fit of the same terms to more rows. The variances stay, as those
+  // that the pilot could not see would be lost.
+  void start_from(PenalisedFit pilot, double growth);
 
   WorkingStep step() const;
   void update(const Matrix* sums);

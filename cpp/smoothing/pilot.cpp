@@ -1,5 +1,6 @@
 #include "smoothing/pilot.hpp"
 
+#include "algebra/least_squares.hpp"
 #include "smoothing/families.hpp"
 
 namespace cldrf {
@@ -13,14 +14,14 @@ constexpr Index kMostPenalised = 400, kRefits = 2;
 constexpr double kWorthARefit = 0.1;  // the share of the terms that are new
 
 struct SurfacePass final : Pass {
-  SurfacePass(const PenalisedFit& fit, const std::optional<DoseModel>& dose, const Subsample& sample)
-      : step(fit.step()), dose(dose), sample(sample) {}
+  SurfacePass(const WorkingStep& step, const std::optional<DoseModel>& dose, const Subsample& sample, Index known = 0)
+      : step(step), dose(dose), sample(sample), known(known) {}
 
   Sums sum(Blocks& blocks) const override {
     Sums sums(WorkingSums::kSums);
     Block& block = blocks.block();
     const bool with_gps = step.model.uses(kGps);
-    WorkingSums working(step, sample.scaling.outcome, block, sums.data());
+    WorkingSums working(step, sample.scaling.outcome, block, sums.data(), known);
     ModelMatrix matrix(step.model.features, step.model.terms, block);
     const auto columns = [&]() -> const Columns& {
       if (with_gps) apply(*dose, block);
@@ -33,16 +34,50 @@ struct SurfacePass final : Pass {
   }
   bool by_unit() const override { return step.by_unit(); }
 
-  WorkingStep step;
+  const WorkingStep& step;
   const std::optional<DoseModel>& dose;
   const Subsample& sample;
+  Index known;
 };
 
 }  // namespace
 
-void settle(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
+// Successive models have most of their terms in common. Those that an earlier pass had are put first.
+Sums Pilot::sums_reusing_products(WorkingStep step, const Subsample& sample) {
+  const Terms terms = step.model.terms;
+  const Summed* source = nullptr;
+  Indices order, places;
+  for (const Summed& earlier : summed_) {
+    Indices shared, theirs;
+    for (Index j = 0; j < count_of(terms); ++j) {
+      if (const Index at = place_of(terms[j], earlier.terms); at >= 0) shared.push_back(j), theirs.push_back(at);
+    }
+    if (shared.size() > order.size()) source = &earlier, order = shared, places = theirs;
+  }
+  const Index known = count_of(order);
+  Indices back(terms.size() + 1);
+  for (Index j = 0; j < count_of(back); ++j) back[j] = include(j, order);
+  order.pop_back();  // the residual
+  step.model.coefficients = Vector(step.model.coefficients(order));
+  for (Index j = 0; j < count_of(terms); ++j) step.model.terms[j] = terms[order[j]];
+
+  Sums sums = sample.sum(SurfacePass(step, dose_, sample, known));
+  Matrix &gram = sums[WorkingSums::kGram], &scores = sums[WorkingSums::kScoreSquares];
+  if (source) gram.topLeftCorner(known, known) = submatrix(source->gram, places);
+  gram = submatrix(symmetric(std::move(gram)), back);
+  const Matrix ordered = scores;
+  for (Index j = 0; j < scores.size(); ++j) scores(j) = ordered(back[j]);
+  summed_.push_back({terms, gram});
+  return sums;
+}
+
+void Pilot::settle(PenalisedFit& fit, const Subsample& sample) {
+  const bool plain = fit.model.link == Link::kIdentity && !sample.table.units && !sample.table.has_fixed_effects();
   const Rows rows = rows_of(with_compact_levels(sample.table), sample.scaling, sample.runtime);
-  for (fit.restart(sample.table, false); !fit.done();) fit.update(rows.sum(SurfacePass(fit, dose, sample)).data());
+  for (fit.restart(sample.table, false); !fit.done();) {
+    const WorkingStep step = fit.step();
+    fit.update((plain ? sums_reusing_products(step, sample) : rows.sum(SurfacePass(step, dose_, sample))).data());
+  }
 }
 
 Array combination(const Subsample& sample, const Features& features, const Terms& terms, const Vector& weights) {
@@ -71,11 +106,11 @@ Index select_terms(PenalisedFit& fit, double growth) {
   return fit.select(merit, kMostPenalised);
 }
 
-void refine(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose) {
+void Pilot::refine(PenalisedFit& fit, const Subsample& sample) {
   for (Index refit = 0; refit < kRefits; ++refit) {
     const Index entered = select_terms(fit, 1);
     if (entered <= kWorthARefit * count_of(fit.model.terms)) return;
-    settle(fit, sample, dose);
+    settle(fit, sample);
   }
 }
 

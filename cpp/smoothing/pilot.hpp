@@ -7,11 +7,28 @@
 
 namespace cldrf {
 
-// The dose model is needed only if a term has the GPS.
-void settle(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose);
+// Fits models to one sample's rows, all with the same taper and numbering of the features.
+class Pilot {
+ public:
+  // The dose model is needed only if a term has the GPS.
+  explicit Pilot(const std::optional<DoseModel>& dose) : dose_(dose) {}
 
-// Refits while the variances call for finer terms.
-void refine(PenalisedFit& fit, const Subsample& sample, const std::optional<DoseModel>& dose);
+  void settle(PenalisedFit& fit, const Subsample& sample);
+
+  // Refits while the variances call for finer terms.
+  void refine(PenalisedFit& fit, const Subsample& sample);
+
+ private:
+  struct Summed {
+    Terms terms;
+    Matrix gram;
+  };
+
+  Sums sums_reusing_products(WorkingStep step, const Subsample& sample);
+
+  const std::optional<DoseModel>& dose_;
+  std::vector<Summed> summed_;  // by earlier passes
+};
 
 // Takes the terms that count among `growth` times the sample's rows. Returns how many came in.
 Index select_terms(PenalisedFit& fit, double growth);

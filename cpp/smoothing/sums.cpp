@@ -16,8 +16,9 @@ namespace {
 
 }  // namespace
 
-WorkingSums::WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums)
-    : step_(step), outcome_(outcome), sums_(sums) {
+WorkingSums::WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums,
+                         Index known)
+    : step_(step), outcome_(outcome), sums_(sums), known_(known) {
   const Index size = count_of(step.model.terms) + 1;
   if (step.absorption) within_.emplace(*step.absorption, step.with_columns ? size : step.absorption->crossed.rows());
   if (step.solves_effects()) return;
@@ -82,7 +83,9 @@ void WorkingSums::add_regression(Columns columns, const Strip& response, const B
     add_cross(columns, {&residual}, weight, block.rows, gradient_);
     drawn_->take(block, weight * copies_drawn(block[kUnit], weight * reach), 0);
   } else {
-    add_gram(columns, weight, block.rows, sums_[kGram]);
+    const ColumnSpan known = std::span(columns).first(known_), fresh = std::span(columns).subspan(known_);
+    add_cross(fresh, known, weight, block.rows, sums_[kGram].bottomLeftCorner(count_of(fresh), known_));
+    add_gram(fresh, weight, block.rows, sums_[kGram].bottomRightCorner(count_of(fresh), count_of(fresh)));
   }
   if (sums_[kBetweenUnits].size() > 0) add_to_units(columns, block, weight);
 }

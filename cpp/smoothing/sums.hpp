@@ -37,7 +37,9 @@ class WorkingSums {
   };
   enum Total { kWeight, kQuasiLikelihood, kSquares, kVariances, kReweighted, kWeightedSquares, kUnits, kTotalCount };
 
-  WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums);
+  // The products among the first `known` terms are left out of the Gram matrix.
+  WorkingSums(const WorkingStep& step, const Standardisation& outcome, const Block& like, Matrix* sums,
+              Index known = 0);
 
   // The first of two readings.
   void note(const Columns& columns, const Block& block, const Strip& weight);
@@ -59,6 +61,7 @@ class WorkingSums {
   const WorkingStep& step_;
   Standardisation outcome_;
   Matrix* sums_;
+  Index known_;
   std::optional<Within> within_;
 
   std::optional<Batch> drawn_;  // the rows that chance picks, with their weights in kShare

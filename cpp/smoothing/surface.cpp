@@ -55,12 +55,12 @@ class SurfaceBuilder {
     if (flexible) add_covariates(place_of(linear(kDose), named) >= 0);
     start();
     if (!fit_.priors.blocks.empty()) {
-      settle(fit_, sample_, dose_model_);
+      pilot_.settle(fit_, sample_);
       select_terms(fit_, 1);
       if (dose_ && dose_->tied && !sample_.table.units && !sample_.table.has_fixed_effects()) allow_for_ties();
       if (dose_ && flexible) add_expected_outcome();
-      settle(fit_, sample_, dose_model_);
-      refine(fit_, sample_, dose_model_);
+      pilot_.settle(fit_, sample_);
+      pilot_.refine(fit_, sample_);
       select_terms(fit_, growth_);
     }
     Surface surface{std::move(fit_)};
@@ -129,8 +129,8 @@ class SurfaceBuilder {
     scaling.outcome = scaling.dose;
     Subsample doses{sample_.table, scaling, sample_.runtime};
     doses.table.outcome = doses.table.dose;
-    settle(of_dose, doses, std::nullopt);
-    refine(of_dose, doses, std::nullopt);
+    pilot_.settle(of_dose, doses);
+    pilot_.refine(of_dose, doses);
 
     Feature whole = part_of(of_dose, [](const Term&, const Priors::Column& prior) { return prior.is_free(); });
     const Feature penalised =
@@ -169,6 +169,7 @@ class SurfaceBuilder {
   double growth_, rows_ = 0;
   const Specification& specification_;
   const std::optional<DoseModel>& dose_model_;
+  Pilot pilot_{dose_model_};
   Array weights_;
   Terms straight_ = intercept_and_covariates(count_of(sample_.scaling.covariates));
   std::optional<DoseBlocks> dose_;

@@ -8,6 +8,7 @@ namespace cldrf {
 namespace {
 
 constexpr Index kHistogramBins = 4096;
+constexpr double kMostShare = 0.05;
 
 }  // namespace
 
@@ -36,17 +37,17 @@ double Distribution::quantile(double share) const {
   return values_[std::lower_bound(cumulative_.begin(), cumulative_.end() - 1, wanted) - cumulative_.begin()];
 }
 
-Distribution Distribution::flattened(double most) const {
+Distribution Distribution::flattened() const {
   Distribution flat = *this;
   double total = 0;
   for (Index i = 0; i < count_of(values_); ++i) {
-    flat.cumulative_[i] = total += std::min(weight_of(i), most * weight());
+    flat.cumulative_[i] = total += std::min(weight_of(i), kMostShare * weight());
   }
   return flat;
 }
 
 Histogram Histogram::like(const Array& values) {
-  const Distribution flat = Distribution(values).flattened(0.05);
+  const Distribution flat = Distribution(values).flattened();
   const double width = flat.quantile(0.85) - flat.quantile(0.15);
   return {{flat.quantile(0.5), width > 0 ? width : 1}};
 }

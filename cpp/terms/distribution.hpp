@@ -21,8 +21,8 @@ class Distribution {
   double weight_of(Index i) const { return cumulative_[i] - (i > 0 ? cumulative_[i - 1] : 0); }
   double weight() const { return cumulative_.back(); }
 
-  // The same values, none with more than this share of the weight: knots must not all fall on one common value.
-  Distribution flattened(double most) const;
+  // The same values, none with more than a twentieth of the weight: knots must not all fall on one common value.
+  Distribution flattened() const;
 
  private:
   std::vector<double> values_, cumulative_;

@@ -7,7 +7,6 @@
 namespace cldrf {
 namespace {
 
-constexpr double kFlatShare = 0.05;
 constexpr double kTailRows = 4, kLeastTail = 0.002, kMostTail = 0.1;  // beyond each outer knot; the last two are shares
 constexpr double kChebyshevShare = 0.4;  // of the knots' spacing, as a spline's bias gathers at its ends
 
@@ -22,7 +21,7 @@ Terms terms_of(const std::vector<Ladder>& ladders) {
 }
 
 Ladder spline_ladder(Index slot, const Array& values, double side, Index rungs) {
-  const Distribution flat = Distribution(Array(side * values)).flattened(kFlatShare);
+  const Distribution flat = Distribution(Array(side * values)).flattened();
   const double tail = std::clamp(kTailRows / values.size(), kLeastTail, kMostTail);
   const auto knot = [&](double at) {
     const double chebyshev = (1 - std::cos(std::numbers::pi * at)) / 2;

@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 from crossing import DOSES, assert_identical, fit, heights, refusal, study
 from partitioned import assert_same_curves, cut
+from published_curves import PUBLISHED_DESIGNS
 from scipy.special import expit
 from stacked_twin import coefficients
 from statsmodels.stats.proportion import proportion_confint
@@ -287,3 +288,17 @@ def test_the_shell_takes_link_and_adjust(tmp_path):
 )
 def test_what_a_link_cannot_fit_is_refused_with_the_cause(data, options, cause):
     assert cause in refusal(fit, data, **options)
+
+
+@pytest.mark.parametrize("flipped", [False, True])
+def test_intervals_hold_a_risk_that_falls_to_next_to_nothing_or_rises_to_next_to_one(flipped):
+    design = PUBLISHED_DESIGNS["kennedy"]
+    doses, risks = design.truth()
+    far = risks < 1e-5
+    truth, held = np.abs(flipped - risks[far]), []
+    for seed in range(10):
+        y, t, x = design.draw(np.random.default_rng(seed), 1000)
+        table = cldrf.fit(outcome=np.abs(flipped - y), dose=t, covariates=x).curves(doses[far])
+        held.append((table["lower"] <= truth) & (truth <= table["upper"]))
+        assert (table["upper"] - table["lower"]).median() < 0.05
+    assert far.sum() >= 5 and np.mean(held) >= 0.95

@@ -21,10 +21,14 @@ def score_limits(
 
     Limits on the link's scale would also stay in range, but they explode where no event occurs. There the residuals
     vanish, and the standard error with them, yet a risk is never surer than if all the `trials` had had that dose.
+    With less than one event's worth of information, his limit is too close (Brown, Cai and DasGupta 2001), and the
+    interval reaches the end of the range.
     """
     mean, logit = units.standardise(estimate), link == "logit"
     variance = mean * (1 - logit * mean)
     a = critical**2 * np.maximum((se / units.scale) ** 2 / np.maximum(variance, 1e-100), 1 / trials)
     larger = mean + a / 2 + np.sqrt(a) * np.sqrt(variance + a / 4)
     lower, upper = mean**2 / (larger + 1e-300), larger / (1 + logit * a)
+    one_event = a / critical**2
+    lower, upper = np.where(mean < one_event, 0, lower), np.where(logit & (1 - mean < one_event), 1, upper)
     return units.restore(np.minimum(lower, mean)), units.restore(np.clip(upper, mean, 1 if logit else None))

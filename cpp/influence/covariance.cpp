@@ -77,6 +77,19 @@ struct Bread {
 
   Matrix curves_bread(Index c) const { return breads[c].bottomRows(estimates[c].cluster.curve.coordinates()); }
 
+  // The dose model rests on its own equations alone, and the outcome model on no average.
+  Matrix coefficients_covariance(Index c, const Matrix& meat) const {
+    const Layout at(estimates[c]);
+    const Index dose = at.outcome, both = at.averages, terms = both - dose;
+    const Matrix of_dose = breads[c].topLeftCorner(dose, dose), of_outcome = breads[c].block(dose, 0, terms, both);
+    const Matrix half = product(of_outcome, meat.topLeftCorner(both, both));
+    Matrix lower(both, both);
+    lower.topLeftCorner(dose, dose) = sandwich(of_dose, meat.topLeftCorner(dose, dose), of_dose);
+    lower.bottomLeftCorner(terms, dose) = product(half.leftCols(dose), of_dose.transpose());
+    lower.bottomRightCorner(terms, terms) = product(half, of_outcome.transpose());
+    return symmetric(std::move(lower));
+  }
+
   // `with_bias` adds that of the smoothing and of the point masses.
   Variances around(const WholeMeat& whole, bool with_bias) const {
     const Index clusters = count_of(estimates);
@@ -91,8 +104,7 @@ struct Bread {
         if (with_bias && a == b) meat.diagonal().segment(Layout(estimates[a]).outcome, shrinkage.size()) += shrinkage;
         variances.curves[a * clusters + b] = sandwich(curves_bread(a), meat, curves_bread(b));
         if (a != b) continue;
-        const Matrix bread = breads[a].topRows(Layout(estimates[a]).averages);
-        variances.coefficients.push_back(sandwich(bread, meat, bread));
+        variances.coefficients.push_back(coefficients_covariance(a, meat));
       }
     }
     return variances;

@@ -1,7 +1,5 @@
 #include "influence/equations.hpp"
 
-#include "algebra/least_squares.hpp"
-
 namespace cldrf {
 
 Layout::Layout(const Estimate& estimate)
@@ -11,7 +9,8 @@ Layout::Layout(const Estimate& estimate)
       expected_knots(averages + estimate.averaging.averages.size()),
       size(expected_knots + estimate.cluster.curve.expected_knots.size()) {}
 
-Equations::Equations(const Estimate& estimate, const Standardisation& outcome, Block& block, bool with_units)
+Equations::Equations(const Estimate& estimate, const Leverage& leverage, const Standardisation& outcome, Block& block,
+                     bool with_units)
     : estimate_(estimate),
       outcome_(outcome),
       layout_(estimate),
@@ -20,7 +19,7 @@ Equations::Equations(const Estimate& estimate, const Standardisation& outcome, B
       terms_(model_.columns().begin(), model_.columns().begin() + count_of(estimate.cluster.model.terms)),
       with_gps_(estimate.cluster.model.uses(kGps)),
       with_units_(with_units),
-      leverage_(Cholesky(estimate.curvature)) {
+      leverage_(leverage) {
   if (!estimate.absorption) return;
   terms_ = within_.emplace(*estimate.absorption, count_of(terms_) + 1).columns();
   terms_.pop_back();

@@ -17,7 +17,8 @@ struct Layout {
 // what the penalty takes.
 class Equations {
  public:
-  Equations(const Estimate& estimate, const Standardisation& outcome, Block& block, bool with_units);
+  Equations(const Estimate& estimate, const Leverage& leverage, const Standardisation& outcome, Block& block,
+            bool with_units);
 
   // The first reading of the rows, which a nested fixed effect needs.
   void note(const Strip& weight);
@@ -49,7 +50,7 @@ class Equations {
   std::optional<Within> within_;
   Columns terms_;  // less any fixed effects
   bool with_gps_, with_units_;
-  Leverage leverage_;
+  const Leverage& leverage_;
   Strip working_weight_;
 };
 

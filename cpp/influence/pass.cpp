@@ -9,6 +9,12 @@ namespace {
 constexpr double kDoseStep = 1e-6;
 constexpr double kMostLeverage = 0.95;
 
+struct Leverages : std::vector<Leverage> {
+  explicit Leverages(const std::vector<Estimate>& estimates) {
+    for (const Estimate& estimate : estimates) emplace_back(Cholesky(estimate.curvature));
+  }
+};
+
 // Adds the rows that were kept, with their number of copies in kShare.
 class Tally {
  public:
@@ -22,8 +28,8 @@ class Tally {
                                                                          &sums_[pass.few_units(0)])
                                             : nullptr),
         meat_(parts_, &sums_[pass.meat()], pass.sampling, few_units_.get()) {
-    for (const Estimate& estimate : pass.estimates)
-      equations_.emplace_back(estimate, pass.outcome, block_, pass.sampling.with_units);
+    for (Index c = 0; c < count_of(pass.estimates); ++c)
+      equations_.emplace_back(pass.estimates[c], (*leverages_)[c], pass.outcome, block_, pass.sampling.with_units);
   }
 
   void note(const Block& block) {
@@ -103,6 +109,7 @@ class Tally {
   }
 
   const InfluencePass& pass_;
+  std::shared_ptr<const Leverages> leverages_ = pass_.leverages.of<Leverages>({}, pass_.estimates);
   Block block_;
   Memberships memberships_;
   std::deque<Equations> equations_;

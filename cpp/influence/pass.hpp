@@ -14,6 +14,7 @@ struct InfluencePass final : Pass {
   Sampling sampling;
   bool thinned = false;
   CLDRF_FIELDS(assignment, estimates, outcome, sampling, thinned)
+  Memo leverages;  // which all tasks share
 
   // Each cluster's sums: how its equations move with the dose model, the mixture and each profile bound.
   enum ClusterSum { kByDose, kByMixture, kByBounds, kClusterSums };

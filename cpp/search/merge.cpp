@@ -14,6 +14,23 @@ double least_depth(double divergence, double size_ratio) {
   return divergence <= kFarDiverging ? kSlightValley : kSlightValley - 1 + std::min(size_ratio, 1 / size_ratio);
 }
 
+// The wide components in two clusters' tails have no valley between them, so merging can put one in the wrong cluster.
+// It moves to the cluster that has its shape, if it adjoins a component there.
+void move_strays(const Shapes& shapes, Indices& cluster_of, const auto& are_parted) {
+  const Indices components = up_to(count_of(cluster_of));
+  for (const Index k : components) {
+    const auto fits_in = [&](Index cluster) {
+      Indices others = components;
+      std::erase_if(others, [&](Index j) { return j == k || cluster_of[j] != cluster; });
+      return others.empty() || shapes.divergence({k}, others) <= kMaterial;
+    };
+    if (fits_in(cluster_of[k])) continue;
+    const auto host =
+        std::ranges::find_if(components, [&](Index j) { return fits_in(cluster_of[j]) && !are_parted(k, j); });
+    if (host != components.end()) cluster_of[k] = cluster_of[*host];
+  }
+}
+
 // Of the rows that both are sure of.
 Eigen::ArrayXXd cross_table(const Partition& a, const Partition& b) {
   Eigen::ArrayXXd counts = Eigen::ArrayXXd::Zero(a.count(), b.count());
@@ -66,29 +83,32 @@ Merged merge_components(const Subsample& sample, const Fitted& fit) {
   const Placement placed(sample, fit.mixture);
   const Shapes shapes(sample, fit, placed);
   const Modes modes(sample, fit.mixture.form, placed);
-  std::vector<Group> groups = groups_of(placed);
+  const std::vector<Group> alone = groups_of(placed);
+  std::vector<Group> groups = alone;
   std::vector<std::tuple<double, Index, Index>> pairs;
   for (const Index b : leader) {
     for (Index a = 0; a < b; ++a) pairs.emplace_back(Meeting(placed, groups[a], groups[b]).distance(), a, b);
   }
   std::ranges::sort(pairs);
 
-  const auto merged_unless = [&](const auto& kept_apart) {
+  const auto merge_unless = [&](const auto& kept_apart) {
     for (const auto& [distance, first, second] : pairs) {
       const Index a = leader[first], b = leader[second];
       if (a == b || kept_apart(groups[a], groups[b])) continue;
       groups[a].absorb(groups[b]);
       std::ranges::replace(leader, b, a);
     }
-    return partition_of(placed, numbered(leader, fit));
   };
   const auto divergence = [&](const Group& a, const Group& b) { return shapes.divergence(a.components, b.components); };
   const auto differ = [&](const Group& a, const Group& b) { return divergence(a, b) > kMaterial; };
   const auto parted = [&](const Group& a, const Group& b) {
     return modes.are_parted(a, b, least_depth(divergence(a, b), a.members.sum() / b.members.sum()));
   };
-  Partition humps = merged_unless(parted);
-  return {std::move(humps), merged_unless(differ)};
+  merge_unless(parted);
+  Partition humps = partition_of(placed, numbered(leader, fit));
+  merge_unless(differ);
+  move_strays(shapes, leader, [&](Index a, Index b) { return parted(alone[a], alone[b]); });
+  return {std::move(humps), partition_of(placed, numbered(leader, fit))};
 }
 
 }  // namespace cldrf

@@ -50,13 +50,23 @@ Shapes::Shapes(const Subsample& sample, const Fitted& fit, const Placement& plac
 Shapes::Curve Shapes::curve_of(const Indices& components) const {
   Curve curve{Array::Zero(kDoseBins), Array::Zero(kDoseBins), Matrix::Zero(kDoseBins, covariance_.rows())};
   for (const Index k : components) curve.shares += members_.col(k);
+  for (Index bin = 0, last = -1; bin < kDoseBins; ++bin) {
+    if (!(curve.shares[bin] > 0)) continue;  // tied doses leave bins empty
+    for (Index i = 0; last >= 0 && i < count_of(components); ++i) {
+      const Index k = components[i];
+      const double share = (members_(last, k) + members_(bin, k)) / (curve.shares[last] + curve.shares[bin]);
+      curve.gradient.row(bin) += share * (curve.gradient.row(last) + gradients_[k].row(bin) - gradients_[k].row(last));
+    }
+    last = bin;
+  }
   const double size = curve.shares.sum();
   curve.shares /= size;
+  Vector level = -transposed_times(curve.gradient, curve.shares);
   for (const Index k : components) {
-    const double share = members_.col(k).sum() / size;
-    curve.scales += share * scales_.col(k);
-    curve.gradient += share * gradients_[k];
+    curve.scales += members_.col(k).sum() / size * scales_.col(k);
+    level += transposed_times(gradients_[k], members_.col(k) / size);
   }
+  curve.gradient.rowwise() += level.transpose();
   return curve;
 }
 

@@ -20,7 +20,8 @@ class Shapes {
     Matrix gradient;
   };
 
-  // The components' average, by their sizes.
+  // From bin to bin, it moves as the components that have rows there do. So it follows the pieces of a bent curve, and
+  // rows that pass between parallel components give it no slope.
   Curve curve_of(const Indices& components) const;
 
   const Fitted& fit_;

@@ -150,3 +150,15 @@ def test_a_start_reads_a_top_code_as_the_search_does():
     searched, started = cldrf.fit(**arguments), cldrf.fit(**arguments, start=labels)
     assert "looks cut off at 6" in " ".join(started.cautions)
     np.testing.assert_allclose(started.curves([-1, 1])["estimate"], searched.curves([-1, 1])["estimate"], atol=0.05)
+
+
+def test_a_hump_differs_from_a_flat_line_though_its_two_straight_sides_average_to_one():
+    studies = [rows(800, seed) for seed in range(8)]
+    assert [count(data, "kind * 6 * exp(-t**2 / 2) + a + noise") for data in studies] == [2] * 8
+
+
+@pytest.mark.parametrize("seed", [10, 14])
+def test_the_tails_of_skewed_noise_go_to_the_cluster_whose_slope_they_have(seed):
+    arguments, _ = DESIGNS["crossing-gently-skewed"].study(np.random.default_rng(seed), 20_000)
+    slopes = cldrf.fit(**arguments).average_slope()["estimate"]
+    np.testing.assert_allclose(sorted(slopes), [-0.8, 0.8], atol=0.05)

@@ -67,7 +67,10 @@ def _two_readings(model: Model) -> Iterator[str]:
 def _ending(model: Model) -> Iterator[str]:
     iterations = model.summary.run.iterations
     if model.ending == "max_iter":
-        yield f"The fit had not converged after {iterations} iterations. Raise max_iter, or ask for fewer clusters."
+        yield (
+            f"The fit had not converged after {iterations} iterations, so the intervals may be too narrow. To go on, "
+            "give a tol and a higher max_iter. Or ask for fewer clusters."
+        )
     if model.ending == "cycled":
         yield "The loop cycled without converging, as the paper's often does. This is the cycle's best iterate."
     if model.ending == "collapsed":

@@ -7,6 +7,7 @@
 #include "search/reading.hpp"
 #include "search/refine.hpp"
 #include "search/starts.hpp"
+#include "search/tails.hpp"
 
 namespace cldrf {
 namespace {
@@ -44,8 +45,9 @@ Clustering follow_start(const Study& study, const Recording& recording, const Op
 }
 
 // Carries a finding from the sample to all rows.
-std::pair<Assignment, Run> assignment_of(const Found& found, const Reading& reading, const Study& study,
+std::pair<Assignment, Run> assignment_of(const Found& judged, const Reading& reading, const Study& study,
                                          const Limits& limits) {
+  const Found found = with_own_tails(reading.free, judged, kSearchLimits);
   Fitted fit = enriched(reading.free, found.fit, found.cluster_of, reading.candidates, study.rows.source.count(),
                         study.sampled() ? Limits{60} : limits);
   Assignment assignment{.cluster_of = found.cluster_of};

@@ -19,11 +19,7 @@ double least_depth(double divergence, double size_ratio) {
 void move_strays(const Shapes& shapes, Indices& cluster_of, const auto& are_parted) {
   const Indices components = up_to(count_of(cluster_of));
   for (const Index k : components) {
-    const auto fits_in = [&](Index cluster) {
-      Indices others = components;
-      std::erase_if(others, [&](Index j) { return j == k || cluster_of[j] != cluster; });
-      return others.empty() || shapes.divergence({k}, others) <= kMaterial;
-    };
+    const auto fits_in = [&](Index cluster) { return shapes.fits_in(k, cluster, cluster_of); };
     if (fits_in(cluster_of[k])) continue;
     const auto host =
         std::ranges::find_if(components, [&](Index j) { return fits_in(cluster_of[j]) && !are_parted(k, j); });

@@ -90,4 +90,10 @@ double Shapes::divergence(const Indices& first, const Indices& second) const {
   return sure ? deviation / mean_of(a.scales.max(b.scales), both) : 0;
 }
 
+bool Shapes::fits_in(Index component, Index cluster, const Indices& cluster_of) const {
+  Indices others = up_to(count_of(cluster_of));
+  std::erase_if(others, [&](Index k) { return k == component || cluster_of[k] != cluster; });
+  return others.empty() || divergence({component}, others) <= kMaterial;
+}
+
 }  // namespace cldrf

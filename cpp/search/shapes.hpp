@@ -14,6 +14,9 @@ class Shapes {
   // error could explain it. The arguments list the components of two groups.
   double divergence(const Indices& first, const Indices& second) const;
 
+  // Whether a component has the shape of the others in a cluster. `cluster_of` gives each component's.
+  bool fits_in(Index component, Index cluster, const Indices& cluster_of) const;
+
  private:
   struct Curve {
     Array shares, scales;  // of its rows, and of their noise, by bin

@@ -1,6 +1,6 @@
 """Is the default fit right? Its count of clusters, its error and its intervals' coverage on designs with known answers.
 
-python benchmarks/scorecard.py [--n 800] [--runs 100] [--tests] [--unseen | --effects] [NAME ...]
+python benchmarks/scorecard.py [--n 800] [--runs 100] [--tests] [--unseen | --skewed | --effects] [NAME ...]
 """
 
 import argparse
@@ -15,11 +15,11 @@ import pandas as pd
 from designs import DESIGNS, Array, truth
 from effect_designs import EFFECTS
 from panel_designs import PANELS, Panel
-from unseen_designs import UNSEEN
+from unseen_designs import SKEWED, UNSEEN
 
 import cldrf
 
-EVERY = DESIGNS | UNSEEN | PANELS
+EVERY = DESIGNS | UNSEEN | SKEWED | PANELS
 
 
 def best_match(members: Array, labels: Array, clusters: int) -> int:
@@ -95,9 +95,10 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--tests", action="store_true", help="also how often test_clusters() rejects at 5%%")
     parser.add_argument("--unseen", action="store_true", help="the designs that the rules were not tuned on")
+    parser.add_argument("--skewed", action="store_true", help="lines that cross under skewed noise")
     parser.add_argument("--effects", action="store_true", help="the intervals of slopes, ratios and sensitivity")
     args = parser.parse_args(arguments)
-    designs = UNSEEN if args.unseen else DESIGNS | PANELS
+    designs = UNSEEN if args.unseen else SKEWED if args.skewed else DESIGNS | PANELS
     names = args.names or [name for name, design in designs.items() if design.least_rows <= args.n]
     names = list(EFFECTS) if args.effects and not args.names else names
     with ProcessPoolExecutor(os.cpu_count()) as pool:

@@ -72,3 +72,18 @@ UNSEEN: dict[str, Design] = {
     ),
     "four-slopes": Design(additive(lines((0, 1.5), (6, 0.5), (12, -0.5), (18, -1.5))), [0.25] * 4),
 }
+
+
+# Lines that cross under skewed noise, whose tails overlap.
+SKEWED: dict[str, Design] = {
+    "lognormal": Design(
+        additive(lines((0, 1), (0, -0.6))), (0.65, 0.35), noise=lambda rng, n: 1.4 * rng.lognormal(0, 0.6, n)
+    ),
+    "gamma": Design(additive(lines((0, 0), (1, 1.5))), (0.5, 0.5), noise=lambda rng, n: rng.gamma(2, 0.7, n)),
+    "left-skewed": Design(
+        additive(lines((0, 0.9), (0.5, -0.9))), (0.4, 0.6), noise=lambda rng, n: -rng.chisquare(3, n) / 2.4
+    ),
+    "three-weibull": Design(
+        additive(lines((0, 1.6), (0, 0), (0, -1.6))), (0.35, 0.3, 0.35), noise=lambda rng, n: rng.weibull(1.1, n)
+    ),
+}

@@ -44,6 +44,7 @@ Indices strays_in(const Subsample& sample, const Found& found, const Placement& 
 
 Found with_own_tails(const Subsample& sample, Found found, const Limits& limits) {
   if (found.fit.collapsed() || count_of(found.cluster_of) == found.tried.clusters) return found;
+  found.fit.moments = run_em(sample.rows(), found.fit.mixture, {1}).moments;  // the search may have discounted the rows
   const Placement placed(sample, found.fit.mixture);
   const Partition judged = partition_of(placed, found.cluster_of);
   const Indices first = strays_in(sample, found, placed);

@@ -151,10 +151,11 @@ def test_so_it_is_under_each_dose_model():
     answered = {name: [] for name in DOSE_MODELS}
 
     @settings(seeded, max_examples=150)
-    @given(hostile_tables(), any_options, any_clusters, st.sampled_from(list(DOSE_MODELS)))
-    def search(data, options, clusters, dose_model):
-        in_range = data.assign(t=DOSE_MODELS[dose_model](data["t"]))
-        answered[dose_model].append(is_answered(in_range, options | clusters | {"dose_model": dose_model}))
+    @given(hostile_tables(), any_options, any_clusters)
+    def search(data, options, clusters):
+        for dose_model, into_range in DOSE_MODELS.items():
+            in_range = data.assign(t=into_range(data["t"]))
+            answered[dose_model].append(is_answered(in_range, options | clusters | {"dose_model": dose_model}))
 
     search()
     assert min(map(np.mean, answered.values())) > 0.1

@@ -25,7 +25,9 @@ std::pair<double, double> SlopeEnds::operator()(double dose) const {
     return {above[-1], above[0]};
   }
   if (law_.family >= Family::kPoisson) {
-    const double unit = 1 / law_.dose.scale, low = at_jump(dose) && dose > 0 ? dose - unit : dose;
+    // Among vast counts, one more would be lost in rounding.
+    const double unit = std::max(1 / law_.dose.scale, kBeside * (1 + std::abs(dose)));
+    const double low = at_jump(dose) && dose > 0 ? dose - unit : dose;
     return {low, low + unit};  // a top code has no next unit
   }
   double step = kSlopeStep * (1 + std::abs(dose));

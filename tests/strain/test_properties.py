@@ -147,6 +147,11 @@ def test_a_wild_covariate_in_a_row_that_barely_belongs_to_a_cluster_leaves_its_c
     assert is_answered(data, {"dose_model": "lognormal"})
 
 
+def test_counts_too_vast_to_add_one_to_have_finite_slopes():
+    data = study(150).assign(t=[1e20, 2, 2, *[1] * 147])
+    assert is_answered(data, {"dose_model": "poisson"})
+
+
 def test_so_it_is_under_each_dose_model():
     answered = {name: [] for name in DOSE_MODELS}
 

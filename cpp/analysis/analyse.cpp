@@ -35,6 +35,16 @@ Clusters numbered_clusters(const Study& study, const Options& options, const Clu
   return clusters;
 }
 
+void require_finite(const Summary& summary) {
+  const auto is_finite = [](const Cluster& cluster) { return cluster.curve.coefficients.allFinite(); };
+  if (std::ranges::all_of(summary.clusters, is_finite) &&
+      std::ranges::all_of(summary.covariance.curves, [](const Matrix& part) { return part.allFinite(); }))
+    return;
+  throw InputError(
+      "The curves cannot be computed, as a column has values so far from its others that their differences are lost "
+      "in rounding. Correct those values, or transform the column.");
+}
+
 Summary with_curves(const Study& study, const Options& options, Clustering clustering, bool with_intervals) {
   Summary summary{std::move(clustering), study.rows.scaling};
 
@@ -48,6 +58,7 @@ Summary with_curves(const Study& study, const Options& options, Clustering clust
   if (with_intervals)
     summary.covariance = covariance_of(study.rows, summary.assignment, estimates, clusters.names,
                                        sampling_of(study.rows, study.sample.table));
+  require_finite(summary);
   return summary;
 }
 

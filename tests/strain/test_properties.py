@@ -152,6 +152,19 @@ def test_counts_too_vast_to_add_one_to_have_finite_slopes():
     assert is_answered(data, {"dose_model": "poisson"})
 
 
+@pytest.mark.parametrize("seed", [30, 84, 123])
+def test_a_covariate_that_rounding_has_ruined_gives_finite_curves_or_a_refusal_that_says_so(seed):
+    """Which of the two depends on the last bit, and so on the processor."""
+    data = study(14, seed).eval("t = ceil(abs(5 * t))")
+    data.loc[3, "a"] = -3e16
+    try:
+        curves = fit(pd.concat([data] * 5), dose_model="poisson").curves()
+    except cldrf.InputError as error:
+        assert "lost in rounding" in str(error)
+    else:
+        assert np.isfinite(curves.select_dtypes("number")).all(axis=None)
+
+
 def test_so_it_is_under_each_dose_model():
     answered = {name: [] for name in DOSE_MODELS}
 

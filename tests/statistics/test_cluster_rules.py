@@ -160,5 +160,7 @@ def test_a_hump_differs_from_a_flat_line_though_its_two_straight_sides_average_t
 @pytest.mark.parametrize("seed", [10, 14, 29])  # In the last, the search gives both tails one component.
 def test_the_tails_of_skewed_noise_go_to_the_cluster_whose_slope_they_have(seed):
     arguments, _ = DESIGNS["crossing-gently-skewed"].study(np.random.default_rng(seed), 20_000)
-    curves = heights(cldrf.fit(**arguments), [-1, 1]).tolist()
+    found = cldrf.fit(**arguments)
+    np.testing.assert_allclose(sorted(found.average_slope()["estimate"]), [-0.8, 0.8], atol=0.05)
+    curves = heights(found, [-1, 1]).tolist()
     np.testing.assert_allclose(sorted(curves), [[-1.2, 0.4], [1.2, -0.4]], atol=0.12)
